@@ -1,0 +1,1 @@
+"""Data sets: the record, the bundled catalogue, and users' own files."""

@@ -1,0 +1,1 @@
+"""Experiments: from a data set and settings to runs, and from runs to a Result."""

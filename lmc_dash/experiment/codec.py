@@ -1,0 +1,30 @@
+"""Records to bytes and back, with a checksum and without pickle."""
+
+import zlib
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
+
+Record = TypeVar("Record")
+
+# zlib's checksum catches a damaged entry; msgspec catches one of another shape.
+DAMAGED = (zlib.error, msgspec.DecodeError, TypeError)
+
+
+def pack(record: object) -> bytes:
+    return zlib.compress(msgspec.msgpack.encode(record, enc_hook=_pack_array), level=1)
+
+
+def unpack(packed: bytes, kind: type[Record]) -> Record:
+    return msgspec.msgpack.decode(zlib.decompress(packed), type=kind, dec_hook=_unpack_array)
+
+
+def _pack_array(array: np.ndarray) -> tuple[str, tuple[int, ...], bytes]:
+    return array.dtype.str, array.shape, array.tobytes()
+
+
+def _unpack_array(_: type, packed: Any) -> np.ndarray:
+    dtype, shape, data = packed
+    # A read-only array is another type to numba, and would compile every kernel again.
+    return np.frombuffer(bytearray(data), dtype).reshape(shape)

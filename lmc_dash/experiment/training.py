@@ -1,0 +1,52 @@
+"""One run: split the rows, train, and measure each round as it is made."""
+
+import numpy as np
+
+from lmc_dash.experiment.detail import Recorder
+from lmc_dash.experiment.records import Binned, Run
+from lmc_dash.learners import learner
+from lmc_dash.settings import Settings
+from lmc_dash.theory.geometry import geometry
+from lmc_dash.theory.measures import measure
+
+
+def train_run(data: Binned, settings: Settings, index: int) -> Run:
+    """Run number `index`, from 0. It depends on nothing but its arguments."""
+    splitting, flipping, learning = np.random.default_rng([index, settings.seed]).spawn(3)
+    train, test = split(data.y, settings.test_size, splitting)
+    y_train, y_test = flip(data.y[train], settings.label_noise, flipping), data.y[test]
+    codes = data.codes[np.concatenate([train, test])]
+    recorder = Recorder(settings.rounds, settings.levels, data.codes) if index == 0 else None
+    if recorder:
+        codes = np.concatenate([codes, recorder.probes])
+    blocks = []
+    for scores in learner(settings.learner)(codes, y_train, settings, learning):
+        values, counts = measure(scores, y_train, y_test, settings.levels)
+        blocks.append(values)
+        if recorder:
+            recorder.add(scores, counts)
+    fixed = geometry(data.identities[train], y_train)
+    curves = np.concatenate(blocks, axis=2)
+    curves[:, 0] /= fixed.hx or 1
+    curves[:, 1] /= fixed.hy
+    return Run(curves, fixed, recorder.detail(train, y_train) if recorder else None)
+
+
+def split(y: np.ndarray, test_size: float, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Training and test rows, stratified, with both classes on both sides."""
+    train, test = [], []
+    for label in (False, True):
+        rows = rng.permutation(np.flatnonzero(y == label))
+        tested = min(max(round(test_size * len(rows)), 1), len(rows) - 1)
+        test.append(rows[:tested])
+        train.append(rows[tested:])
+    return np.concatenate(train), np.concatenate(test)
+
+
+def flip(y: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:
+    """The labels with that share flipped. A draw that would wipe out a class is drawn again."""
+    while True:
+        flipped = y.copy()
+        flipped[rng.choice(len(y), round(share * len(y) - 0.01), replace=False)] ^= True
+        if 0 < flipped.sum() < len(y) or len(y) == 2:
+            return flipped if len(y) > 2 else y

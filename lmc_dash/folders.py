@@ -1,0 +1,33 @@
+"""Where the product keeps things on disk."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+APP = "lmc-dash"
+PACKAGE = Path(__file__).parent
+
+
+def cache_folder(name: str) -> Path:
+    """A private folder whose contents may be thrown away."""
+    return _private(name, platformdirs.user_cache_path(APP, appauthor=False))
+
+
+def data_folder(name: str) -> Path:
+    """A private folder for what users have stored."""
+    return _private(name, platformdirs.user_data_path(APP, appauthor=False))
+
+
+def shipped(name: str) -> Path:
+    """A top-level folder of the project, which the wheel carries inside the package."""
+    installed = PACKAGE / name
+    return installed if installed.is_dir() else PACKAGE.parent / name
+
+
+def _private(name: str, default_home: Path) -> Path:
+    folder = Path(os.environ.get("LMC_HOME") or default_home).expanduser() / name
+    folder.mkdir(parents=True, exist_ok=True)
+    # diskcache unpickles what it reads, and uploads are private: nobody else may look or write here.
+    folder.chmod(0o700)
+    return folder

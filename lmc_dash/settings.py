@@ -1,0 +1,218 @@
+"""The table of settings. It drives validation, links, flags, controls and cache keys."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields, replace
+from difflib import get_close_matches
+from typing import Any
+
+from lmc_dash.errors import InputError
+
+SCALES = ("probability", "range", "window")
+
+
+@dataclass(frozen=True)
+class Spec:
+    """What one setting may be, and how to describe it."""
+
+    label: str
+    help: str
+    kind: type = int
+    low: float = 0
+    high: float = float("inf")
+    above_low: bool = False
+    choices: tuple[str, ...] = ()
+    stops: tuple[float, ...] = ()  # where its slider rests; any value in range can be typed
+    sweep: tuple[float | str, ...] = ()  # the values a sweep takes unless told otherwise
+    boosting_only: bool = False
+
+    @property
+    def allowed(self) -> str:
+        if self.choices:
+            return f"{', '.join(self.choices[:-1])} or {self.choices[-1]}"
+        noun = "a whole number" if self.kind is int else "a number"
+        if self.high == float("inf"):
+            return f"{noun}, {self.low:,} or more"
+        if self.above_low:
+            return f"{noun} above {self.low:,}, up to {self.high:,}"
+        return f"{noun} from {self.low:,} to {self.high:,}"
+
+    def read(self, name: str, given: object) -> Any:
+        """The value that `given` spells, be it a number or text as people type it."""
+        text = str(given).strip().lower()
+        value = text if self.choices else self._number(text)
+        if value in self.choices or (isinstance(value, int | float) and self._in_range(value)):
+            return value
+        raise InputError(f"{name} must be {self.allowed}, not “{str(given)[:40]}”.")
+
+    def _number(self, text: str) -> float | None:
+        try:
+            if self.kind is float:
+                return float(text.replace(",", ".")) + 0.0  # + 0.0 turns -0 into 0
+            first, *groups = text.removesuffix(".0").split(",")
+            return int(first + "".join(groups)) if all(len(group) == 3 for group in groups) else None
+        except ValueError:
+            return None
+
+    def _in_range(self, value: float) -> bool:
+        return self.low <= value <= self.high and not (self.above_low and value == self.low)
+
+
+def _setting(default: Any, label: str, help: str, **spec: Any) -> Any:
+    return field(default=default, metadata={"spec": Spec(label, help, **spec)})
+
+
+_BIN_STOPS = (2, 3, 4, 5, 10, 20, 50, 100, 200, 500, 1000)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Everything that defines an experiment but its data. The defaults are the paper's."""
+
+    depth: int = _setting(
+        6,
+        "Tree depth",
+        "How many yes-or-no questions each tree may ask about a row. Deeper trees fit faster.",
+        low=1,
+        high=12,
+        stops=tuple(range(1, 13)),
+        sweep=(1, 2, 3, 4, 6, 10),
+        boosting_only=True,
+    )
+    rounds: int = _setting(
+        100,
+        "Rounds",
+        "How many trees are added, one a round. In boosting, each corrects the trees before it.",
+        low=1,
+        high=5000,
+        stops=(1, 2, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1000, 2000, 5000),
+    )
+    bins: int = _setting(
+        100,
+        "Bins",
+        "Each number column is cut into this many equal steps. With few bins, different rows look the same.",
+        low=2,
+        high=1000,
+        stops=_BIN_STOPS,
+        sweep=(2, 5, 10, 30, 100, 1000),
+    )
+    score_bins: int | None = _setting(
+        None,
+        "Score bins",
+        "How many equal steps the model's score is cut into before it is measured. Blank means as many as bins.",
+        low=2,
+        high=1000,
+        stops=_BIN_STOPS,
+    )
+    scale: str = _setting(
+        "probability",
+        "Score scale",
+        "How the model's score is squeezed between −1 and 1 before it is cut into bins.",
+        kind=str,
+        choices=SCALES,
+    )
+    runs: int = _setting(
+        100,
+        "Runs",
+        "How many times the experiment is repeated, each on another random split into training and test rows.",
+        low=1,
+        high=500,
+        stops=(1, 2, 6, 10, 20, 50, 100, 200, 500),
+    )
+    learner: str = _setting(
+        "boosting",
+        "Learner",
+        "boosting is the fast booster; sklearn is the paper's own class, slow and frozen once its gradients "
+        "vanish; forest averages fully grown random trees and does not boost.",
+        kind=str,
+        choices=("boosting", "sklearn", "forest"),
+        sweep=("boosting", "sklearn", "forest"),
+    )
+    loss: str = _setting(
+        "exponential",
+        "Loss",
+        "The penalty that boosting drives down: AdaBoost's exponential one, or logistic regression's.",
+        kind=str,
+        choices=("exponential", "log"),
+        sweep=("exponential", "log"),
+        boosting_only=True,
+    )
+    learning_rate: float = _setting(
+        1.0,
+        "Learning rate",
+        "The share of each tree's correction that is applied. Below 1 it is called shrinkage.",
+        kind=float,
+        high=1,
+        above_low=True,
+        stops=(0.01, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1),
+        sweep=(0.03, 0.1, 0.3, 1),
+        boosting_only=True,
+    )
+    subsample: float = _setting(
+        1.0,
+        "Subsample",
+        "The share of the training rows that each tree sees, drawn afresh every round.",
+        kind=float,
+        high=1,
+        above_low=True,
+        stops=tuple(tenths / 10 for tenths in range(1, 11)),
+        sweep=(0.3, 0.5, 0.8, 1),
+        boosting_only=True,
+    )
+    test_size: float = _setting(
+        0.5,
+        "Test share",
+        "The share of the rows kept out of training, to see how the model does on rows it has never met.",
+        kind=float,
+        low=0.1,
+        high=0.9,
+        stops=tuple(tenths / 10 for tenths in range(1, 10)),
+    )
+    label_noise: float = _setting(
+        0.0,
+        "Label noise",
+        "The share of training labels that are flipped on purpose. Test labels stay right.",
+        kind=float,
+        high=0.45,
+        stops=tuple(twentieths / 20 for twentieths in range(10)),
+        sweep=(0, 0.05, 0.1, 0.2, 0.3),
+    )
+    seed: int = _setting(0, "Seed", "Fixes every random choice: the same seed gives the same numbers.")
+
+    def __post_init__(self) -> None:
+        for name, spec in SPECS.items():
+            given = getattr(self, name)
+            if given is not None or name != "score_bins":
+                object.__setattr__(self, name, spec.read(name, given))
+
+    @classmethod
+    def parse(cls, given: Mapping[str, object]) -> "Settings":
+        """Settings from a link, flags or a lesson. A blank value means the default."""
+        for name in given.keys() - SPECS.keys():
+            near = get_close_matches(name, SPECS, n=1)
+            hint = f"Did you mean {near[0]}?" if near else f"The settings are {', '.join(SPECS)}."
+            raise InputError(f"There is no setting called “{name[:40]}”. {hint}")
+        values: dict[str, Any] = {name: value for name, value in given.items() if value not in (None, "")}
+        return cls(**values)
+
+    @property
+    def levels(self) -> int:
+        """The number of score bins in force."""
+        return self.score_bins or self.bins
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"score_bins": self.levels}
+
+    def changed(self) -> dict[str, Any]:
+        """The settings that differ from the defaults: all that a link or a command has to say."""
+        return {name: value for name, value in asdict(self).items() if value != getattr(DEFAULTS, name)}
+
+    def training(self) -> dict[str, Any]:
+        """What one run depends on. Every run measures all scales, and knows nothing of the others."""
+        unused = [name for name, spec in SPECS.items() if spec.boosting_only and self.learner == "forest"]
+        return replace(
+            self, **{name: getattr(DEFAULTS, name) for name in ("runs", "scale", *unused)}
+        ).to_dict()
+
+
+SPECS: dict[str, Spec] = {each.name: each.metadata["spec"] for each in fields(Settings)}
+DEFAULTS = Settings()

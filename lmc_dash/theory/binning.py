@@ -1,0 +1,41 @@
+"""Feature binning, and the identity of a binned row."""
+
+import numpy as np
+
+
+def bin_features(X: np.ndarray, categorical: np.ndarray, bins: int) -> np.ndarray:
+    """Each cell's code: its equal-width bin or its category, with one more code for missing cells."""
+    codes = np.empty(X.shape, dtype=np.int32, order="F")
+    for feature, column in enumerate(X.T):
+        if categorical[feature]:
+            codes[:, feature] = np.nan_to_num(column, nan=np.fmax.reduce(column, initial=-1) + 1)
+        else:
+            codes[:, feature] = np.nan_to_num(_bin_numbers(column, bins), nan=bins)
+    return codes
+
+
+def _bin_numbers(column: np.ndarray, bins: int) -> np.ndarray:
+    # Scaling by a power of two is exact, and keeps the span of any finite column finite.
+    column = np.ldexp(column, -np.frexp(np.fmax.reduce(np.abs(column)))[1])
+    low, high = np.fmin.reduce(column), np.fmax.reduce(column)
+    position = (column - low) * bins / (high - low or 1)
+    # A value on an edge belongs to the upper bin, even where its decimal has no exact float.
+    return np.minimum(np.floor(position + 1e-9), bins - 1)
+
+
+def row_identities(codes: np.ndarray) -> np.ndarray:
+    """A number for each row, from 0 up: the same for two rows exactly when all their codes agree."""
+    compact = np.ascontiguousarray(codes, dtype=np.min_scalar_type(codes.max()))
+    rows = compact.view(np.dtype((np.void, compact[0].nbytes))).ravel()
+    return np.unique(rows, return_inverse=True)[1]
+
+
+def class_counts(values: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The joint table of a discrete variable and the label: one row a value, negatives then positives."""
+    return np.bincount(2 * values + y, minlength=2 * (values.max() + 1)).reshape(-1, 2)
+
+
+def conflicting_rows(identities: np.ndarray, y: np.ndarray) -> int:
+    """How many rows have a twin with the other label. The data is noiseless when none has."""
+    counts = class_counts(identities, y)
+    return int(counts[counts.min(axis=1) > 0].sum())
