@@ -7,7 +7,7 @@ from lmc_dash.experiment.records import Binned, Run
 from lmc_dash.learners import learner
 from lmc_dash.settings import Settings
 from lmc_dash.theory.geometry import geometry
-from lmc_dash.theory.measures import measure
+from lmc_dash.theory.measures import levels, measure
 
 
 def train_run(data: Binned, settings: Settings, index: int) -> Run:
@@ -15,9 +15,9 @@ def train_run(data: Binned, settings: Settings, index: int) -> Run:
     splitting, flipping, learning = np.random.default_rng([index, settings.seed]).spawn(3)
     train, test = split(data.y, settings.test_size, splitting)
     y_train, y_test = flip(data.y[train], settings.label_noise, flipping), data.y[test]
-    codes = data.codes[np.concatenate([train, test])]
+    codes = data.codes.T.take(np.concatenate([train, test]), axis=1).T  # each feature stays contiguous
     recorder = Recorder(settings.rounds, settings.levels, data.codes) if index == 0 else None
-    if recorder:
+    if recorder and len(recorder.probes):
         codes = np.concatenate([codes, recorder.probes])
     blocks = []
     for scores in learner(settings.learner)(codes, y_train, settings, learning):
@@ -30,6 +30,13 @@ def train_run(data: Binned, settings: Settings, index: int) -> Run:
     curves[:, 0] /= fixed.hx or 1
     curves[:, 1] /= fixed.hy
     return Run(curves, fixed, recorder.detail(train, y_train) if recorder else None)
+
+
+def warm_up() -> None:
+    """Compiles every kernel, or loads it from disk. Each has one signature, so no later run compiles."""
+    rows = np.arange(8)
+    train_run(Binned(rows.reshape(-1, 1), rows // 2, rows % 2 == 0), Settings(rounds=1), 0)
+    levels(np.zeros(1), 0, 2)
 
 
 def split(y: np.ndarray, test_size: float, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

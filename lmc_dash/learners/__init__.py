@@ -12,9 +12,17 @@ from lmc_dash.settings import Settings
 Learner = Callable[[np.ndarray, np.ndarray, Settings, np.random.Generator], Iterator[np.ndarray]]
 
 # By name, since importing scikit-learn takes longer than most experiments do.
-LEARNERS = {"boosting": "scikit:boost", "sklearn": "scikit:boost"}
+LEARNERS = {"boosting": "booster:boost", "sklearn": "scikit:boost", "forest": "scikit:forest"}
+
+BLOCK_SCORES = 2**17
+BLOCK_ROUNDS = 128
 
 
 def learner(name: str) -> Learner:
     module, function = LEARNERS[name].split(":")
     return getattr(import_module(f"{__name__}.{module}"), function)
+
+
+def block_sizes(rounds: int, rows: int) -> list[int]:
+    size = min(max(BLOCK_SCORES // rows, 1), BLOCK_ROUNDS)
+    return [min(size, rounds - done) for done in range(0, rounds, size)]

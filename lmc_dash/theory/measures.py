@@ -1,40 +1,105 @@
 """What is measured after each round."""
 
 import numpy as np
-from numba import njit
 
-from lmc_dash.theory.entropy import entropy, mutual_information
+from lmc_dash.compiler import kernel
+from lmc_dash.settings import SCALES
+from lmc_dash.theory.entropy import information
+from lmc_dash.theory.records import MEASURES
+
+PROBABILITY, RANGE, WINDOW = map(SCALES.index, ("probability", "range", "window"))
+
+# A score on an edge belongs to the upper bin, even if rounding left it this share of a bin short.
+# A forest's votes, and the first tree's scores, often lie exactly on edges.
+EDGE = 1e-9
+# From here on, tanh is in the outermost of a million bins.
+SATURATED = 7.0
 
 
-@njit(cache=True, nogil=True)
 def levels(scores: np.ndarray, scale: int, score_bins: int) -> np.ndarray:
     """Each score's bin. `scale` indexes settings.SCALES."""
-    if scale == 0:
-        squeezed = np.tanh(scores)
-    elif scale == 1:
-        squeezed = scores / max(np.abs(scores).max(), 1e-300)
-    else:
-        squeezed = np.clip(2 * scores - 1, -1, 1)
-    return np.minimum(((squeezed + 1) * score_bins / 2).astype(np.int64), score_bins - 1)
+    found = np.empty(len(scores), np.uint32)
+    _find_levels(np.require(scores, np.float64, "CW"), int(scale), int(score_bins), found)
+    return found.astype(np.int64)
 
 
-@njit(cache=True, nogil=True)
 def measure(
     scores: np.ndarray, y_train: np.ndarray, y_test: np.ndarray, score_bins: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Measures (scale x measure x round, information in bits) and counts (scale x round x level x class)."""
-    rounds, trained, tested = len(scores), len(y_train), len(y_test)
-    values = np.zeros((3, 5, rounds))
-    counts = np.zeros((3, rounds, score_bins, 2), np.int64)
-    centres = 2 * np.arange(score_bins) / (score_bins - 1) - 1
-    for t in range(rounds):
-        for scale in range(3):
-            joint = counts[scale, t]
-            for row, level in enumerate(levels(scores[t, :trained], scale, score_bins)):
-                joint[level, int(y_train[row])] += 1
-            values[scale, 0, t] = entropy(joint.sum(axis=1))
-            values[scale, 1, t] = mutual_information(joint)
-            values[scale, 2, t] = ((joint[:, 1] - joint[:, 0]) * centres).sum() / trained
-        values[:, 3, t] = ((scores[t, :trained] > 0) != y_train).mean()
-        values[:, 4, t] = ((scores[t, trained : trained + tested] > 0) != y_test).sum() / max(tested, 1)
+    """Measures (scale x measure x round, information in bits) and counts (scale x round x level x class).
+
+    `scores` is rounds x rows: the training rows, then the test rows, then any others.
+    """
+    if scores.shape[1] < len(y_train) + len(y_test):
+        raise ValueError("There are fewer scores than labels.")
+    values = np.empty((len(SCALES), len(MEASURES), len(scores)))
+    counts = np.zeros((len(SCALES), len(scores), score_bins, 2), np.int64)
+    labels = [np.require(y, np.bool_, "CW") for y in (y_train, y_test)]
+    _measure(np.require(scores, np.float64, "CW"), *labels, np.empty(len(y_train), np.uint32), values, counts)
     return values, counts
+
+
+@kernel
+def _find_levels(scores: np.ndarray, scale: int, score_bins: int, found: np.ndarray) -> None:
+    if scale == PROBABILITY:
+        for row in range(len(scores)):
+            found[row] = score_bins - 1 if scores[row] > 0 else 0
+        for row in range(len(scores)):
+            if abs(scores[row]) < SATURATED:
+                found[row] = _level(1 / (1 + np.exp(-2 * scores[row])), score_bins)
+    elif scale == RANGE:
+        # The bits of positive floats sort as the floats do, and their maximum vectorises.
+        widest = np.float64(1e-300).view(np.int64)
+        for row in range(len(scores)):
+            widest = max(widest, np.float64(abs(scores[row])).view(np.int64))
+        stretch = 0.5 / np.int64(widest).view(np.float64)
+        for row in range(len(scores)):
+            found[row] = _level(0.5 + stretch * scores[row], score_bins)
+    else:
+        for row in range(len(scores)):
+            found[row] = _level(scores[row], score_bins)
+
+
+@kernel
+def _level(position: float, score_bins: int) -> int:
+    """The bin of a position from 0 to 1. Anything beyond, even NaN, falls in an outermost bin."""
+    place = position * score_bins + EDGE
+    return np.int32(min(place, score_bins - 1.0) if place > 0 else 0.0)
+
+
+@kernel
+def _error(scores: np.ndarray, y: np.ndarray) -> float:
+    wrong = 0
+    for row in range(len(y)):
+        wrong += (scores[row] > 0) != y[row]
+    return wrong / max(len(y), 1)
+
+
+@kernel
+def _margin(joint: np.ndarray, rows: int) -> float:
+    top, total = len(joint) - 1, 0
+    for level in range(len(joint)):
+        total += (joint[level, 1] - joint[level, 0]) * (2 * level - top)
+    return total / (top * rows)
+
+
+@kernel
+def _measure(
+    scores: np.ndarray,
+    y_train: np.ndarray,
+    y_test: np.ndarray,
+    found: np.ndarray,
+    values: np.ndarray,
+    counts: np.ndarray,
+) -> None:
+    trained = len(y_train)
+    for t in range(len(scores)):
+        train_error, test_error = _error(scores[t], y_train), _error(scores[t][trained:], y_test)
+        for scale in range(len(counts)):
+            joint = counts[scale, t]
+            _find_levels(scores[t][:trained], scale, len(joint), found)
+            for row in range(trained):
+                joint[found[row], np.uint32(y_train[row])] += 1
+            values[scale, 0, t], values[scale, 1, t] = information(joint)
+            values[scale, 2, t] = _margin(joint, trained)
+            values[scale, 3, t], values[scale, 4, t] = train_error, test_error

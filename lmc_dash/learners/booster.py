@@ -1,0 +1,65 @@
+"""Gradient boosting as scikit-learn defines it, compiled, and with gradients that never vanish."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from lmc_dash.compiler import kernel
+from lmc_dash.learners import block_sizes
+from lmc_dash.learners.gradients import Gradients, gradients_for
+from lmc_dash.learners.table import Table, lay_out
+from lmc_dash.learners.tree import Tree, grow, tree_for
+from lmc_dash.settings import Settings
+
+
+def boost(
+    codes: np.ndarray, y: np.ndarray, settings: Settings, rng: np.random.Generator
+) -> Iterator[np.ndarray]:
+    fitted = max(1, int(settings.subsample * len(y)))
+    table = lay_out(codes, len(y))
+    tree, gradients = tree_for(table, fitted, settings.depth), gradients_for(y, settings.loss)
+    scores = np.full(len(codes), np.log(y.sum() / (len(y) - y.sum())) / 2)
+    for_sample, for_ties = len(y) if fitted < len(y) else 0, min(2**settings.depth, fitted)
+    for rounds in block_sizes(settings.rounds, len(codes)):
+        block, draws = np.empty((rounds, len(codes))), rng.random((rounds, for_sample + for_ties))
+        _add_trees(tree, table, gradients, draws, for_sample, settings.learning_rate, scores, block)
+        yield block
+
+
+@kernel
+def _add_trees(
+    tree: Tree,
+    table: Table,
+    gradients: Gradients,
+    draws: np.ndarray,
+    for_sample: int,
+    shrinkage: float,
+    scores: np.ndarray,
+    block: np.ndarray,
+) -> None:
+    for t in range(len(block)):
+        sample(draws[t, :for_sample], tree.fitted, tree.carried)
+        grow(tree, table, gradients, draws[t, for_sample:], shrinkage, scores)
+        for row in range(len(scores)):
+            block[t, row] = scores[row]
+
+
+@kernel
+def sample(draws: np.ndarray, fitted: np.ndarray, carried: np.ndarray) -> None:
+    """Fills `fitted` with a random choice of the rows that have a draw, and `carried` with all other rows.
+
+    With no draws it takes the first rows. This is Knuth's selection sampling, which keeps rows in order.
+    """
+    taken = 0
+    for row in range(len(draws)):
+        if draws[row] * (len(draws) - row) < len(fitted) - taken:
+            fitted[taken] = row
+            taken += 1
+        else:
+            carried[row - taken] = row
+    for place in range(len(fitted) - taken):
+        fitted[place] = place
+    rest = carried[len(draws) - taken :]
+    first = max(len(draws), len(fitted))
+    for place in range(len(rest)):
+        rest[place] = first + place
