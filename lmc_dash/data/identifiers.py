@@ -1,0 +1,29 @@
+"""Columns that name rows and measure nothing. They make any data look noiseless."""
+
+import re
+
+import numpy as np
+
+_ID_WORDS = {"id", "uid", "uuid", "guid", "rowid", "userid", "customerid", "patientid", "identifier"}
+_SERIAL_WORDS = {"no", "nr", "num", "number", "key", "code", "row", "serial", "account", "phone", "record"}
+_FEWEST_ROWS = 8  # among fewer, a column is often distinct by chance
+
+
+def is_identifier(name: str, kind: str, values: np.ndarray) -> bool:
+    if kind == "date" or (values[:100] % 1 > 0).any():
+        return False
+    present = values[~np.isnan(values)]
+    if len(present) < _FEWEST_ROWS or (present != np.floor(present)).any():
+        return False
+    steps = np.diff(np.sort(present))
+    distinct = int(np.count_nonzero(steps)) + 1
+    all_distinct = distinct == len(present)
+    words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)] or [""]
+    if _ID_WORDS & {words[0], words[-1]} and (all_distinct or distinct > max(20, len(values) / 10)):
+        return True
+    if kind == "category":
+        return distinct > len(values) / 2 and (all_distinct or distinct > 20)
+    if words[-1] in _SERIAL_WORDS and distinct >= 0.98 * len(present):
+        return True
+    # Measurements that often come within 1 of each other would sometimes be equal. Serial numbers never are.
+    return all_distinct and bool((steps == 1).sum() >= 20 or (steps == steps[0]).all())

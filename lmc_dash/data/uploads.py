@@ -1,0 +1,155 @@
+"""Uploaded files on disk: a folder for each, named by its token, with the original bytes and a record."""
+
+import hashlib
+import json
+import math
+import os
+import re
+import secrets
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+from typing import IO
+
+from filelock import FileLock
+
+from lmc_dash import folders
+from lmc_dash.data import limits
+from lmc_dash.data.files import read_file
+from lmc_dash.data.table import short
+from lmc_dash.errors import InputError
+
+FORMAT = 1
+DEFAULT_QUOTA_MB = 2000
+
+_TOKEN = re.compile(r"[0-9a-f]{32}")
+_CHUNK = 1 << 20
+_LEAST_CHARGE = 16_000  # the disk blocks that even a tiny upload takes
+_ABANDONED_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class Upload:
+    token: str
+    filename: str
+    owner_hash: str
+    path: Path
+
+    def belongs_to(self, owner: str | None) -> bool:
+        return owner is not None and secrets.compare_digest(self.owner_hash, _hashed(owner))
+
+
+class Uploads:
+    def __init__(self) -> None:
+        self.folder = folders.data_folder("uploads")
+        self.quota = _quota_bytes()
+
+    def add(
+        self,
+        stream: IO[bytes],
+        filename: str,
+        owner: str,
+        check: Callable[[Upload], object] = lambda upload: read_file(upload.path, upload.filename),
+    ) -> Upload:
+        """Store a file if it fits and `check` does not raise. Either all of it is kept, or nothing."""
+        token = secrets.token_hex(16)
+        draft = self.folder / f"{token}.part"
+        filename = short(PureWindowsPath(filename).name, 120) or "upload"  # this class knows both separators
+        record = {"format": FORMAT, "filename": filename, "owner": _hashed(owner)}
+        try:
+            self._clear_abandoned()
+            draft.mkdir()
+            size = _write(draft / "original", self._chunks(stream))
+            _write(draft / "record.json", iter([json.dumps(record).encode()]))
+            check(Upload(token, filename, _hashed(owner), draft / "original"))
+            with FileLock(self.folder / "quota.lock"):
+                self._check_room(size, self._room())
+                draft.rename(self.folder / token)
+        except OSError as error:
+            raise InputError(
+                f"The server could not store the file: {error.strerror}. Nothing was kept."
+            ) from error
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+        return self.get(token)
+
+    def get(self, token: str) -> Upload:
+        try:
+            if not _TOKEN.fullmatch(token):
+                raise FileNotFoundError
+            record = json.loads((self.folder / token / "record.json").read_bytes())
+            if record["format"] <= FORMAT:
+                return Upload(token, record["filename"], record["owner"], self.folder / token / "original")
+        except FileNotFoundError:
+            raise InputError("There is no such upload: it was removed, or the link is incomplete.") from None
+        except (OSError, ValueError, KeyError, TypeError):
+            raise InputError("This upload is damaged on the server. Upload the file again.") from None
+        raise InputError("This upload was stored by a newer version of the program. Upgrade to open it.")
+
+    def owned_by(self, owner: str | None) -> list[Upload]:
+        owned = []
+        for folder in self._stored() if owner else ():
+            with suppress(InputError):
+                owned.append(self.get(folder.name))
+        return sorted((each for each in owned if each.belongs_to(owner)), key=lambda each: each.filename)
+
+    def remove(self, token: str, owner: str | None) -> None:
+        if not self.get(token).belongs_to(owner):
+            raise InputError("Only the browser that uploaded this file can remove it.")
+        with suppress(FileNotFoundError):  # two clicks at once
+            shutil.rmtree((self.folder / token).rename(self.folder / f"{token}.part"), ignore_errors=True)
+
+    def _stored(self) -> list[Path]:
+        return [folder for folder in self.folder.iterdir() if _TOKEN.fullmatch(folder.name)]
+
+    def _chunks(self, stream: IO[bytes]) -> Iterator[bytes]:
+        room, size = self._room(), 0
+        while chunk := stream.read(_CHUNK):
+            size += len(chunk)
+            limits.check_bytes(size)
+            self._check_room(size, room)
+            yield chunk
+
+    def _room(self) -> float:
+        room = self.quota
+        for folder in self._stored():
+            with suppress(FileNotFoundError):
+                room -= max((folder / "original").stat().st_size, _LEAST_CHARGE)
+        return room
+
+    def _check_room(self, size: int, room: float) -> None:
+        if max(size, _LEAST_CHARGE) > room:
+            raise InputError(
+                f"The server's quota for uploads ({self.quota / 1e6:,g} MB) has no room for this file. "
+                "Remove an upload, or ask for LMC_UPLOAD_QUOTA_MB to be raised."
+            )
+
+    def _clear_abandoned(self) -> None:
+        """Drafts outlive their upload only when the server is killed."""
+        for draft in self.folder.glob("*.part"):
+            with suppress(FileNotFoundError):
+                if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
+                    shutil.rmtree(draft, ignore_errors=True)
+
+
+def _write(path: Path, chunks: Iterator[bytes]) -> int:
+    with path.open("wb") as file:
+        file.writelines(chunks)
+        file.flush()
+        os.fsync(file.fileno())
+        return file.tell()
+
+
+def _hashed(owner: str) -> str:
+    return hashlib.sha256(owner.encode()).hexdigest()
+
+
+def _quota_bytes() -> float:
+    given = os.environ.get("LMC_UPLOAD_QUOTA_MB", "").strip() or str(DEFAULT_QUOTA_MB)
+    with suppress(ValueError):
+        if 0 <= float(given) < math.inf:
+            return float(given) * 1e6
+    raise InputError(f"LMC_UPLOAD_QUOTA_MB must be a number of megabytes, 0 or more, not “{short(given)}”.")
