@@ -1,32 +1,57 @@
-"""Finished runs on disk. Losing any of it costs time, never a result."""
+"""Finished runs, on disk with the latest in memory. Losing any of it costs time, never a result."""
 
-import sqlite3
-from collections.abc import Iterator
-from contextlib import suppress
-
-import diskcache
+import threading
+from collections import OrderedDict
+from collections.abc import Iterator, Mapping
 
 from lmc_dash.experiment import codec
 from lmc_dash.experiment.records import Run
-from lmc_dash.folders import cache_folder
+from lmc_dash.experiment.shelf import Shelf
 
-SIZE_LIMIT = 2**30
+MEMORY_BYTES = 64 * 2**20
 
 
 class Store:
-    """Runs by experiment key and run number."""
+    """Runs by experiment key and run number. Threads may share it, so they must not change a run."""
 
     def __init__(self) -> None:
-        self._cache = diskcache.Cache(cache_folder("results"), size_limit=SIZE_LIMIT)
+        self._shelf = Shelf()
+        # Memory answers a class quickly, and carries on alone while the disk is full or read-only.
+        self._recent: OrderedDict[str, Run] = OrderedDict()
+        self._recent_bytes = 0
+        self._lock = threading.Lock()
+
+    @property
+    def capacity(self) -> int:
+        """The most bytes of runs that can be held at once."""
+        return max(self._shelf.size_limit, MEMORY_BYTES)
 
     def load(self, key: str, index: int) -> Run | None:
-        with suppress(*codec.DAMAGED, sqlite3.Error, OSError):
-            return codec.unpack(self._cache.get(f"{key}/{index}"), Run)
-        return None
+        name = f"{key}/{index}"
+        with self._lock:
+            if name in self._recent:
+                self._recent.move_to_end(name)
+                return self._recent[name]
+        packed = self._shelf.get(name)
+        if packed is None:
+            return None
+        try:
+            run = codec.unpack(packed, Run)
+        except codec.DAMAGED:
+            self._shelf.delete(name)
+            return None
+        self._remember(name, run)
+        return run
 
     def save(self, key: str, index: int, run: Run) -> None:
-        with suppress(sqlite3.Error, OSError):
-            self._cache.set(f"{key}/{index}", codec.pack(run))
+        self.save_packed(key, {index: codec.pack(run)})
+
+    def save_packed(self, key: str, runs: Mapping[int, bytes]) -> None:
+        """Save runs as a worker sends them. One that cannot be unpacked raises one of codec.DAMAGED."""
+        entries = {f"{key}/{index}": packed for index, packed in runs.items()}
+        for name, packed in entries.items():
+            self._remember(name, codec.unpack(packed, Run))
+        self._shelf.put(entries)
 
     def first_runs(self, key: str, most: int) -> Iterator[Run]:
         """Runs 0, 1, 2, ... up to the first that is missing: exactly the experiment with that many runs."""
@@ -35,3 +60,25 @@ class Store:
             if run is None:
                 return
             yield run
+
+    def missing(self, key: str, indices: range | list[int]) -> list[int]:
+        """Those of these runs that are not held. It reads none, so it is quick, and blind to damage."""
+        names = {f"{key}/{index}": index for index in indices}
+        with self._lock:
+            elsewhere = [name for name in names if name not in self._recent]
+        return [names[name] for name in self._shelf.lacking(elsewhere)] if elsewhere else []
+
+    def _remember(self, name: str, run: Run) -> None:
+        with self._lock:
+            if name not in self._recent:
+                self._recent[name] = run
+                self._recent_bytes += _size(run)
+            while self._recent_bytes > MEMORY_BYTES:
+                self._recent_bytes -= _size(self._recent.popitem(last=False)[1])
+
+
+def _size(run: Run) -> int:
+    size = 1000 + run.curves.nbytes  # 1000 stands for the Python objects around the arrays
+    if run.detail:
+        size += run.detail.histograms.nbytes + (run.detail.surface.shades.nbytes if run.detail.surface else 0)
+    return size

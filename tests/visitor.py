@@ -1,0 +1,101 @@
+"""What the page and Dash's renderer say to the server, without a browser."""
+
+import http.client
+import json
+import time
+from urllib.parse import urlencode, urlsplit
+
+POLL_SECONDS = 0.05
+
+
+class Lost(Exception):
+    """The server knows nothing of the job: the page's watchdog would ask again."""
+
+
+class Visitor:
+    def __init__(self, url):
+        address = urlsplit(url)
+        self.base = address.path.rstrip("/")
+        self.connection = http.client.HTTPConnection(address.hostname, address.port, timeout=60)
+        self.handles = {}
+        self.number = 0
+        self.states = []
+
+    def fetch(self, path, body=None, headers=None):
+        """The status and body of one request."""
+        headers = {"Content-Type": "application/json", **(headers or {})}
+        self.connection.request("POST" if body else "GET", f"{self.base}/{path}", body, headers)
+        response = self.connection.getresponse()
+        return response.status, response.read()
+
+    def get(self, path, body=None):
+        status, content = self.fetch(path, body)
+        assert status in (200, 204), (status, content[:300])
+        return json.loads(content) if content else None
+
+    def view(self, query):
+        return self.get(f"api/view?{query}")
+
+    def load(self):
+        return self.get("healthz")
+
+    def ask(self, *queries, confirmed=False):
+        self.number += 1
+        return self.send({"id": self.number, "queries": queries, "confirmed": confirmed})
+
+    def send(self, request):
+        replaced = {"oldJob": self.handles["job"]} if self.handles else {}
+        answer = self._callback("outcome.data", "request", request, replaced)
+        self.handles = {name: answer[name] for name in ("cacheKey", "job")}
+        self.states = []
+        return self
+
+    def poll(self):
+        """The job's next state."""
+        time.sleep(POLL_SECONDS)
+        answer = self._callback("outcome.data", "request", None, self.handles)
+        if answer is None:
+            raise Lost
+        if "response" in answer:
+            self.handles = {}
+            self.states.append(answer["response"]["outcome"]["data"])
+        elif "progress" in answer:
+            self.states.append(answer["progress"]["progress.data"])
+        return self.states[-1]
+
+    def until(self, reached, seconds=60):
+        """Poll until a state is `reached`, or the job ends."""
+        deadline = time.monotonic() + seconds
+        while not reached(state := self.poll()) and self.handles:
+            assert time.monotonic() < deadline, f"stuck at {state}"
+        return state
+
+    def outcome(self, seconds=60):
+        return self.until(lambda _: False, seconds)
+
+    def stop(self):
+        self._callback("cancel.id", "cancel", self.number, {"cancelJob": self.handles["job"]})
+        self.handles = {}
+
+    def see(self, query, seconds=120):
+        """Follow an experiment as the page does, and return its finished picture."""
+        view = self.view(query)
+        deadline = time.monotonic() + seconds
+        if view["done"] < view["total"]:
+            self.ask(query, confirmed=True)
+        while view["done"] < view["total"]:
+            assert self.handles and time.monotonic() < deadline, f"stuck at {self.states[-1:]}"
+            state = self.poll()
+            assert state["state"] != "error", state
+            if state["done"][0] > view["done"]:
+                view = self.view(query)
+        return view
+
+    def _callback(self, output, source, value, arguments):
+        body = {
+            "output": output,
+            "outputs": dict(zip(("id", "property"), output.split("."), strict=True)),
+            "inputs": [{"id": source, "property": "data", "value": value}],
+            "changedPropIds": [f"{source}.data"],
+        }
+        return self.get(f"_dash-update-component?{urlencode(arguments)}", json.dumps(body).encode())
