@@ -1,5 +1,6 @@
 """What the page and Dash's renderer say to the server, without a browser."""
 
+import gzip
 import http.client
 import json
 import time
@@ -23,10 +24,13 @@ class Visitor:
 
     def fetch(self, path, body=None, headers=None):
         """The status and body of one request."""
-        headers = {"Content-Type": "application/json", **(headers or {})}
+        headers = {"Content-Type": "application/json", "Accept-Encoding": "gzip", **(headers or {})}
         self.connection.request("POST" if body else "GET", f"{self.base}/{path}", body, headers)
         response = self.connection.getresponse()
-        return response.status, response.read()
+        content = response.read()
+        return response.status, gzip.decompress(content) if response.getheader(
+            "Content-Encoding"
+        ) else content
 
     def get(self, path, body=None):
         status, content = self.fetch(path, body)
@@ -78,16 +82,16 @@ class Visitor:
         self.handles = {}
 
     def see(self, query, seconds=120):
-        """Follow an experiment as the page does, and return its finished picture."""
+        """Follow a link as the page does, and return its finished view."""
         view = self.view(query)
         deadline = time.monotonic() + seconds
-        if view["done"] < view["total"]:
-            self.ask(query, confirmed=True)
-        while view["done"] < view["total"]:
+        if view["done"] != view["total"]:
+            self.ask(*view["queries"], confirmed=True)
+        while view["done"] != view["total"]:
             assert self.handles and time.monotonic() < deadline, f"stuck at {self.states[-1:]}"
             state = self.poll()
             assert state["state"] != "error", state
-            if state["done"][0] > view["done"]:
+            if sum(state["done"]) > sum(view["done"]):
                 view = self.view(query)
         return view
 

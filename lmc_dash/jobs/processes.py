@@ -4,6 +4,7 @@ import logging
 import multiprocessing
 import os
 import threading
+import weakref
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
@@ -12,6 +13,7 @@ from typing import Any
 import psutil
 
 from lmc_dash.experiment import codec
+from lmc_dash.experiment.records import Binned
 from lmc_dash.jobs.limits import Limits
 from lmc_dash.jobs.pool import Batch, Failed, Interrupted
 
@@ -50,7 +52,7 @@ class Processes:
         worker, answer = None, None
         try:
             worker = self._take()
-            worker.pipe.send(batch)
+            worker.send(batch)
             while not worker.pipe.poll(CHECK_SECONDS):
                 if not wanted():
                     raise Interrupted
@@ -79,7 +81,7 @@ class Processes:
     def _hire_warm(self, count: int) -> None:
         workers = [self._hire() for _ in range(count)]
         for worker in workers:
-            worker.pipe.send(None)
+            worker.pipe.send((None, None, []))
             worker.pipe.recv()
             self._give_back(worker, sound=True)
 
@@ -119,6 +121,12 @@ class _Worker:
         with theirs:
             self._handle.start()
         self._process = psutil.Process(self._handle.pid)
+        self._has: Callable[[], Binned | None] = lambda: None
+
+    def send(self, batch: Batch) -> None:
+        """The data goes only if it is new to the worker."""
+        self.pipe.send((None if self._has() is batch.data else batch.data, batch.settings, batch.indices))
+        self._has = weakref.ref(batch.data)
 
     def grown_mb(self) -> float:
         return self._process.memory_info().rss / 2**20 - IDLE_WORKER_MB
@@ -136,13 +144,14 @@ def _serve(pipe: Any) -> None:
     import_module(PRELOAD)
     from lmc_dash.experiment.training import train_run
 
+    data: Any = None
+    answer: list[bytes] | str
     with suppress(EOFError, OSError):
         while True:
-            batch = pipe.recv()
-            answer: list[bytes] | str = []
+            new_data, settings, indices = pipe.recv()
+            data = new_data or data
             try:
-                if batch:
-                    answer = [codec.pack(train_run(batch.data, batch.settings, k)) for k in batch.indices]
+                answer = [codec.pack(train_run(data, settings, index)) for index in indices]
             except Exception as error:
                 log.exception("A run failed.")
                 answer = f"A run failed with {type(error).__name__}. The server's log has the details."
