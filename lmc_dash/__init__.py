@@ -1,0 +1,19 @@
+"""Watch gradient boosting learn, on the information plane."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from lmc_dash.errors import InputError
+from lmc_dash.settings import Settings
+
+if TYPE_CHECKING:
+    from lmc_dash.api import Result, Sweep, run, sweep, trace
+
+__all__ = ["InputError", "Result", "Settings", "Sweep", "run", "sweep", "trace"]
+
+
+def __getattr__(name: str) -> Any:
+    # The rest loads on first use, so that `lmc-dash --help` answers at once.
+    if name in __all__:
+        return getattr(import_module("lmc_dash.api"), name)
+    raise AttributeError(f"module 'lmc_dash' has no attribute '{name}'")

@@ -216,3 +216,19 @@ class Settings:
 
 SPECS: dict[str, Spec] = {each.name: each.metadata["spec"] for each in fields(Settings)}
 DEFAULTS = Settings()
+
+# How an outcome is shown. The first choice is the default, and none of them changes a number.
+VIEW_SPECS = {
+    "show": Spec(
+        "Show",
+        "The mean of all runs; the mean over the single runs; or six single runs, each with its own marks.",
+        kind=str,
+        choices=("mean", "runs", "grid"),
+    ),
+    "axes": Spec(
+        "Axes",
+        "Fit the trajectory and the star, or show the whole unit square.",
+        kind=str,
+        choices=("fit", "unit"),
+    ),
+}

@@ -7,6 +7,7 @@ from importlib.metadata import version
 
 import numpy as np
 
+from lmc_dash.data.choices import NO_CHOICES, Choices
 from lmc_dash.data.dataset import Dataset
 from lmc_dash.errors import InputError
 from lmc_dash.experiment.records import Binned
@@ -31,6 +32,7 @@ METHOD_VERSION = _method_version()
 class Experiment:
     dataset: Dataset
     settings: Settings
+    choices: Choices = NO_CHOICES  # how the data was read, to say how to read it again
 
     def __post_init__(self) -> None:
         for name, rows in zip(self.dataset.classes, np.bincount(self.dataset.y, minlength=2), strict=True):

@@ -1,0 +1,62 @@
+// Pins and sweeps.
+import { $, element, icon } from "stage/dom.js";
+import { notify } from "./server.js";
+import { config, state } from "./state.js";
+
+// The swept setting; "" for the pins; null when exploring.
+export function swept() {
+  if (state.word("view") !== "compare") return null;
+  return state.word("sweep") || (state.has("pin") ? "" : "depth");
+}
+
+// `current` gives the query of the experiment that the controls describe.
+export function connectComparing(change, current) {
+  function pin() {
+    const pins = state.list("pin");
+    if (pins.includes(current())) return change({ pin: pins.filter((each) => each !== current()) });
+    if (pins.length >= config.mostPins) {
+      const action = ["Show them", () => change({ view: "compare", sweep: null, values: null })];
+      return notify(`Up to ${config.mostPins} experiments can be pinned. Remove one first.`, { action });
+    }
+    change({ pin: [...pins, current()], sweep: null, values: null });
+  }
+
+  $("pin").onclick = pin;
+  $("sweep").onchange = ({ target }) =>
+    change({ sweep: target.value, values: null, ...(target.value || state.has("pin") ? {} : { pin: current() }) });
+  $("values").onchange = ({ target }) => change({ sweep: swept(), values: target.value.trim() });
+  for (const [id, view] of [["to-explore", null], ["to-compare", "compare"]]) {
+    $(id).onclick = (event) => {
+      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      change({ view, lesson: null, step: null, answer: null });
+    };
+  }
+}
+
+export function showComparing(current) {
+  const over = swept();
+  const pins = state.list("pin");
+  $("comparing").hidden = over === null || state.has("lesson");
+  $("sweep").value = over ?? "";
+  $("values").hidden = !over;
+  $("values").value = state.get("values") || (config.sweeps[over] ?? []).join(" ");
+  $("pin-hint").hidden = over !== "";
+  $("pin").ariaPressed = pins.includes(current);
+  $("pin").lastChild.textContent = pins.includes(current) ? "Pinned" : "Pin";
+  $("to-compare").textContent = pins.length ? `Compare (${pins.length})` : "Compare";
+  $("to-explore").ariaCurrent = over === null && !state.has("lesson") ? "page" : null;
+  $("to-compare").ariaCurrent = over !== null && !state.has("lesson") ? "page" : null;
+  $("to-lessons").ariaCurrent = state.has("lesson") ? "page" : null;
+}
+
+// A row's name opens that experiment in the main view; a pinned one can be removed.
+export const rowNames = (queries, change) => (label, index) => {
+  const pins = state.list("pin");
+  const address = new URLSearchParams([...new URLSearchParams(queries[index]), ...pins.map((pin) => ["pin", pin])]);
+  const unpin = () => change({ pin: pins.filter((_, place) => place !== index) });
+  return [
+    element("a", { href: `?${address}`, title: label }, label),
+    swept() === "" && element("button", { class: "quiet", "aria-label": `Unpin ${label}`, onclick: unpin }, icon("close")),
+  ];
+};

@@ -1,0 +1,31 @@
+// Drawing a figure in the page's theme and type size.
+
+const CONFIG = { displayModeBar: false, showSendToCloud: false, doubleClick: false, showTips: false };
+const DESIGN_REM = 14;
+const LENGTHS = new Set(["size", "width", "l", "r", "t", "b", "standoff", "xshift", "yshift", "padding"]);
+const DATA = new Set(["x", "y", "customdata", "meta", "name", "text"]);
+
+// A copy of a figure with the colours in force at `node`, and lengths scaled by `zoom`.
+export function themed(figure, node, zoom) {
+  const style = getComputedStyle(node);
+  function copy(value, key) {
+    if (DATA.has(key) || value === null) return value;
+    if (Array.isArray(value)) return value.map((each) => copy(each));
+    if (typeof value === "object") return Object.fromEntries(Object.entries(value).map(([k, v]) => [k, copy(v, k)]));
+    if (LENGTHS.has(key)) return value * zoom;
+    return value.startsWith?.("var(--") ? style.getPropertyValue(value.slice(4, -1)).trim() : value;
+  }
+  const data = figure.data.map((trace, index) => ({ type: "scatter", uid: `n${index}`, ...copy(trace) }));
+  return { data, layout: copy(figure.layout), config: CONFIG };
+}
+
+// Draws to fill the node's frame, and tells the layers over and under it where the axes are.
+export async function drawPlot(node, figure) {
+  const frame = node.parentNode;
+  const { clientWidth: width, clientHeight: height } = frame;
+  const zoom = parseFloat(getComputedStyle(document.documentElement).fontSize) / DESIGN_REM;
+  const drawn = themed(figure, node, Math.min(zoom, Math.max(width / 460, node.id === "plane" ? 0.85 : zoom)));
+  const { l, r, t, b } = drawn.layout.margin;
+  frame.style.setProperty("--axes", `${t}px ${r}px ${b}px ${l}px`);
+  await Plotly.react(node, drawn.data, { ...drawn.layout, width, height }, drawn.config);
+}

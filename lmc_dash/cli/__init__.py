@@ -1,0 +1,114 @@
+"""The command line. This module only parses; the commands load what they need when they are run."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NoReturn
+
+from lmc_dash.errors import InputError
+from lmc_dash.settings import DEFAULTS, SPECS
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See {self.prog} --help.")
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    try:
+        options = _parser().parse_args(argv)
+        module, command = options.command.split(":")
+        getattr(import_module(f"lmc_dash.cli.{module}"), command)(options)
+    except InputError as error:
+        print(f"lmc-dash: {error}", file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="lmc-dash", description="Watch gradient boosting learn, on the information plane.")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(module: str, name: str, summary: str) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
+        added.set_defaults(command=f"{module}:{name}")
+        return added
+
+    serve = command("serving", "serve", "serve the dashboard")
+    _variable(serve, "host", "the address to listen on (default: 127.0.0.1)", "127.0.0.1")
+    _variable(serve, "port", "the port to listen on (default: 8050)", "8050", type=int)
+    _variable(serve, "prefix", "the path that a reverse proxy serves it under", "/")
+    _variable(serve, "broker", "a Redis URL, to compute on Celery workers", metavar="URL")
+
+    run = command("experiments", "run", "run one experiment")
+    run.add_argument("data", help="a bundled data set, such as credit or musk, or a file")
+    _experiment_flags(run)
+
+    sweep = command("experiments", "sweep", "run one experiment for each value of a setting")
+    sweep.add_argument(
+        "data", nargs="?", default="credit", help="a bundled data set or a file (default: credit)"
+    )
+    swept = ", ".join(name for name, spec in SPECS.items() if spec.sweep)
+    sweep.add_argument(
+        "--over", required=True, type=_setting_name, metavar="SETTING", help=f"{swept} or dataset"
+    )
+    sweep.add_argument(
+        "--values", nargs="+", help="default: a spread of values, or every real bundled data set"
+    )
+    _experiment_flags(sweep)
+
+    precompute = command(
+        "serving", "precompute", "compute the default view and every lesson, so that a talk never waits"
+    )
+    for each in (serve, precompute):
+        _variable(each, "data", "a folder of data files to add to the menu", type=Path, metavar="FOLDER")
+        _variable(each, "lessons", "a folder of lessons to add", type=Path, metavar="FOLDER")
+
+    worker = command("serving", "worker", "compute for a server on another machine")
+    _variable(worker, "broker", "the server's Redis URL", metavar="URL")
+    return parser
+
+
+def _setting_name(given: str) -> str:
+    return given.lower().replace("-", "_")
+
+
+def _variable(
+    parser: argparse.ArgumentParser, name: str, help: str, default: str | None = None, **options: Any
+) -> None:
+    """A flag that an environment variable can stand in for."""
+    variable = f"LMC_{name.upper()}"
+    parser.add_argument(
+        f"--{name}", default=os.environ.get(variable) or default, help=f"{help}; or set {variable}", **options
+    )
+
+
+def _experiment_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print every number as JSON")
+    parser.add_argument("--output", "-o", type=Path, metavar="FILE", help="write .html, .csv or .json")
+    parser.add_argument("--jobs", type=int, metavar="N", help="threads to use (default: one for each core)")
+    parser.add_argument("--no-cache", action="store_true", help="neither read nor write stored runs")
+    table = parser.add_argument_group("your own data")
+    table.add_argument(
+        "--target",
+        metavar="COLUMN",
+        help="the label's column: a name, or a number from 1 (default: the last)",
+    )
+    table.add_argument("--positive", metavar="CLASS", help="the positive class; all others are negative")
+    table.add_argument("--drop", action="append", metavar="COLUMN", help="leave a column out (repeatable)")
+    table.add_argument(
+        "--keep", action="append", metavar="COLUMN", help="put an identifier column back (repeatable)"
+    )
+    settings = parser.add_argument_group("settings")
+    for name, spec in SPECS.items():
+        default = "as many as bins" if name == "score_bins" else getattr(DEFAULTS, name)
+        metavar = "NAME" if spec.choices else "N"
+        settings.add_argument(
+            f"--{name.replace('_', '-')}", metavar=metavar, help=f"{spec.allowed} (default: {default})"
+        )

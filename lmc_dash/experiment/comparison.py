@@ -1,0 +1,72 @@
+"""Several experiments side by side: what to sweep, what to call each, and the table of their outcomes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from lmc_dash.data.catalogue import CATALOGUE
+from lmc_dash.errors import InputError
+from lmc_dash.experiment.definition import Experiment
+from lmc_dash.experiment.outcome import Outcome
+from lmc_dash.settings import SPECS
+
+MOST_VALUES = 24
+
+SWEEPS: dict[str, tuple[Any, ...]] = {name: spec.sweep for name, spec in SPECS.items() if spec.sweep} | {
+    "dataset": tuple(name for name, entry in CATALOGUE.items() if not entry.synthetic)
+}
+
+
+def sweep_values(over: str, values: Sequence[Any] | None) -> list[Any]:
+    """The checked values of a sweep; without any, the usual ones."""
+    if over not in SWEEPS:
+        raise InputError(f"A sweep goes over one of {', '.join(SWEEPS)}, not “{over[:40]}”.")
+    if isinstance(values, str):
+        values = values.replace(",", " ").replace(";", " ").split()
+    if values is None or len(values) == 0:
+        return list(SWEEPS[over])
+    if len(values) > MOST_VALUES:
+        raise InputError(f"A sweep takes up to {MOST_VALUES} values, not {len(values):,}.")
+    return list(values if over == "dataset" else dict.fromkeys(SPECS[over].read(over, v) for v in values))
+
+
+def setting_label(name: str, value: Any) -> str:
+    """A setting in running text."""
+    if name == "learner":
+        return value
+    return f"{name.replace('_', ' ')} {value}".removesuffix(".0")
+
+
+def labels(experiments: Sequence[Experiment]) -> list[str]:
+    """A name for each experiment that says how it differs from the others."""
+    described = [_described(experiment) for experiment in experiments]
+    differing = [name for name in described[0] if len({each[name] for each in described}) > 1]
+    if "dataset" in differing:
+        differing = [name for name in differing if name not in ("positive", "features")]
+    if all(experiment.settings.score_bins is None for experiment in experiments):
+        differing = [name for name in differing if name != "score_bins"]
+    return [", ".join(each[name] for name in differing or ["dataset"]) for each in described]
+
+
+def _described(experiment: Experiment) -> dict[str, str]:
+    dataset = experiment.dataset
+    return {
+        "dataset": dataset.name,
+        "positive": f"class {dataset.classes[1]}",
+        "features": f"{len(dataset.columns)} features",
+    } | {name: setting_label(name, value) for name, value in experiment.settings.to_dict().items()}
+
+
+def table_row(label: str, outcome: Outcome) -> dict[str, Any]:
+    """The marks' rounds, the test errors and the six verdicts."""
+    runs = outcome.trajectories
+    errors, lmc_round = runs.mean["test_error"], runs.lmc_round
+    return {
+        "experiment": label,
+        "runs": runs.runs,
+        **{f"{name}_round": runs.landmarks[name] for name in ("train_min", "test_min", "margin_max")},
+        "lmc_round": lmc_round,
+        "arrived_share": runs.arrived_share,
+        "least_test_error": float(errors.min()),
+        "lmc_test_error": float(errors[lmc_round - 1]) if lmc_round else None,
+        "final_test_error": float(errors[-1]),
+    } | {name: check.verdict for name, check in outcome.claims.items()}

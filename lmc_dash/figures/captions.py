@@ -1,0 +1,115 @@
+"""How an experiment is described, and how to run it again."""
+
+import shlex
+import textwrap
+from collections.abc import Sequence
+
+from lmc_dash.data.dataset import Dataset
+from lmc_dash.experiment.comparison import setting_label
+from lmc_dash.experiment.definition import Experiment
+from lmc_dash.experiment.outcome import Outcome
+from lmc_dash.figures.theme import Figure, colour, font, text
+from lmc_dash.settings import SPECS
+
+PRINT_WIDTH, PRINT_HEIGHT, CAPTION_COLUMNS = 900, 560, 135
+
+
+def caption(outcomes: Sequence[Outcome]) -> str:
+    """The data and every setting that these outcomes share."""
+    settings = ", ".join(_shared_settings(outcomes).values())
+    dataset = _shared_data(outcomes)
+    if dataset is None:
+        return f"Settings: {settings}."
+    size = f"{len(dataset.y):,} rows × {len(dataset.columns):,} features"
+    return f"{dataset.name} ({size}, positive class “{dataset.classes[1]}”): {settings}."
+
+
+def title(outcomes: Sequence[Outcome]) -> str:
+    """The caption for the back of a hall: the data, the depth, the scale, and whatever is unusual."""
+    named = {"depth", "scale", *outcomes[0].experiment.settings.changed()}
+    settings = [label for name, label in _shared_settings(outcomes).items() if name in named]
+    dataset = _shared_data(outcomes)
+    return " · ".join([dataset.name, *settings] if dataset else settings)
+
+
+def _shared_data(outcomes: Sequence[Outcome]) -> Dataset | None:
+    first, *others = (outcome.experiment.dataset for outcome in outcomes)
+    return first if all(each.fingerprint == first.fingerprint for each in others) else None
+
+
+def _shared_settings(outcomes: Sequence[Outcome]) -> dict[str, str]:
+    only_forests = all(outcome.settings.get("learner") == "forest" for outcome in outcomes)
+    return {
+        name: setting_label(name, value)
+        for name, value in outcomes[0].settings.items()
+        if all(outcome.settings[name] == value for outcome in outcomes)
+        and not (SPECS[name].boosting_only and only_forests)
+    }
+
+
+def for_print(figure: Figure, words: str) -> Figure:
+    """What a plane's layout needs to stand alone: a size, a legend, a colour bar and a caption."""
+    lines = [text(line, CAPTION_COLUMNS) for line in textwrap.wrap(words, CAPTION_COLUMNS)]
+    entries = sum(trace.get("showlegend", True) for trace in figure["data"])
+    legend_height, top, bottom = 26 * -(-entries // 3), 26, 58
+    below = bottom + legend_height + 16 * len(lines) + 22
+    note = {
+        "text": "<br>".join(lines),
+        "align": "left",
+        "font": font(11),
+        "showarrow": False,
+        **{"xref": "paper", "x": 0, "xanchor": "left", "yref": "paper", "y": 0, "yanchor": "top"},
+        "yshift": -bottom - legend_height - 8,
+    }
+    return {
+        "width": PRINT_WIDTH,
+        "height": PRINT_HEIGHT - 100 + top + below,
+        "margin": {
+            "l": 66,
+            "r": 84 if "coloraxis" in figure["layout"] else 30,
+            "t": top,
+            "b": below,
+            "autoexpand": False,
+        },
+        "paper_bgcolor": colour("card"),
+        "showlegend": True,
+        "legend": {
+            "orientation": "h",
+            "x": 0,
+            "y": -(bottom - 6) / (PRINT_HEIGHT - 100),
+            "yanchor": "top",
+            "entrywidth": 0.33,
+            "entrywidthmode": "fraction",
+            "itemsizing": "constant",
+            "maxheight": 1000,
+        },
+        "annotations": [*figure["layout"].get("annotations", []), note],
+    } | (
+        {"coloraxis": figure["layout"]["coloraxis"] | {"showscale": True}}
+        if "coloraxis" in figure["layout"]
+        else {}
+    )
+
+
+def command(experiment: Experiment) -> str:
+    words = ["lmc-dash", "run", _not_a_flag(experiment.dataset.name)]
+    for name, value in [*experiment.choices.to_query(), *experiment.settings.changed().items()]:
+        flag = f"--{name.replace('_', '-')}"
+        words += [f"{flag}={value}"] if str(value).startswith("-") else [flag, str(value)]
+    return shlex.join([*words, "--json"])
+
+
+def python_lines(experiments: Sequence[Experiment]) -> str:
+    calls = list(map(_call, experiments))
+    work = f"result = {calls[0]}" if len(calls) == 1 else "results = [\n    " + ",\n    ".join(calls) + ",\n]"
+    return f"from lmc_dash import Settings, run\n\n{work}"
+
+
+def _call(experiment: Experiment) -> str:
+    settings = ", ".join(f"{name}={value!r}" for name, value in experiment.settings.changed().items())
+    choices = "".join(f", {name}={value!r}" for name, value in vars(experiment.choices).items() if value)
+    return f"run({experiment.dataset.name!r}, Settings({settings}){choices})"
+
+
+def _not_a_flag(name: str) -> str:
+    return f"./{name}" if name.startswith("-") else name

@@ -1,0 +1,99 @@
+"""The one palette of the page and its figures, and the look that all figures share."""
+
+import html
+from typing import Any
+
+import numpy as np
+
+Figure = dict[str, Any]
+
+# name: (light, dark). Figures write var(--name), as CSS does, and are given a theme when they are drawn.
+PALETTE = {
+    "page": ("#f5f4f0", "#12151a"),
+    "card": ("#ffffff", "#1a1e25"),
+    "ink": ("#1c2128", "#eceef1"),
+    "muted": ("#59616d", "#a3abb8"),
+    "rule": ("#dfded8", "#313742"),
+    "grid": ("#efeeea", "#252a33"),
+    "accent": ("#17597a", "#7cc4e8"),
+    "region": ("rgba(23,89,122,0.055)", "rgba(124,196,232,0.06)"),
+    "edge": ("#7d98a8", "#5f7b8c"),
+    "faint": ("rgba(70,85,100,0.16)", "rgba(190,205,220,0.15)"),
+    "fitting": ("rgba(230,159,0,0.10)", "rgba(240,185,70,0.09)"),
+    "early": ("#eaa520", "#f5c04e"),
+    "middle": ("#2a9d8f", "#45c2b1"),
+    "late": ("#1d3a63", "#7f9ff0"),
+    "first": ("#1f63d6", "#6aa2ff"),
+    "test": ("#bb2a9c", "#f07ad6"),
+    "test-band": ("rgba(187,42,156,0.13)", "rgba(240,122,214,0.16)"),
+    "margin": ("#13803f", "#55cf85"),
+    "star": ("#d92b20", "#ff6b5e"),
+    "negative": ("#b85c00", "#f2a047"),
+    "positive": ("#0b6fb3", "#5fb4f0"),
+    # Okabe and Ito's colours, for experiments side by side.
+    "series-0": ("#0072b2", "#56b4e9"),
+    "series-1": ("#d55e00", "#f2894a"),
+    "series-2": ("#009e73", "#3ccb9f"),
+    "series-3": ("#cc79a7", "#e59cc4"),
+    "series-4": ("#c78a00", "#f0d442"),
+    "series-5": ("#3b4149", "#d5d9df"),
+    "series-6": ("#56b4e9", "#8a8ff5"),
+}
+
+
+def colour(name: str) -> str:
+    return f"var(--{name})"
+
+
+_LIGHT = {colour(name): light for name, (light, _) in PALETTE.items()}
+
+
+def in_light_theme(part: Any) -> Any:
+    """A figure with real colours, for use outside the page."""
+    if isinstance(part, dict):
+        return {key: in_light_theme(value) for key, value in part.items()}
+    if isinstance(part, list):
+        return [in_light_theme(value) for value in part]
+    return _LIGHT.get(part, part) if isinstance(part, str) else part
+
+
+def text(words: str, most: int = 60) -> str:
+    """Users' words for a figure, where Plotly would otherwise read tags and make links."""
+    return html.escape(words if len(words) <= most else words[: most - 1] + "…", quote=False)
+
+
+def numbers(array: np.ndarray, places: int = 5) -> list[Any]:
+    """Finer than any screen, and a third of the size."""
+    return np.round(array, places).tolist()
+
+
+def font(size: float, name: str = "muted") -> Figure:
+    return {"size": size, "color": colour(name)}
+
+
+def axis(title: str = "", size: float = 11, **options: Any) -> Figure:
+    return {
+        "title": {"text": title, "font": font(size), "standoff": 6},
+        "tickfont": font(size - 0.5),
+        "gridcolor": colour("grid"),
+        "linecolor": colour("rule"),
+        "showline": True,
+        "ticklabelstandoff": 3,
+        "zeroline": False,
+        "fixedrange": True,
+        "automargin": False,
+        **options,
+    }
+
+
+def layout(left: int, right: int, top: int, bottom: int, **options: Any) -> Figure:
+    return {
+        "margin": {"l": left, "r": right, "t": top, "b": bottom, "autoexpand": False},
+        "font": {"family": "Inter, Helvetica, Arial, sans-serif", **font(12, "ink")},
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "hoverlabel": {"bgcolor": colour("card"), "bordercolor": colour("edge"), "font": font(12, "ink")},
+        "showlegend": False,
+        "dragmode": False,
+        **options,
+    }

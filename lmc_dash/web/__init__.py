@@ -1,0 +1,1 @@
+"""The dashboard: pages, answers to the page, and jobs."""
