@@ -4,7 +4,7 @@ import gzip
 import http.client
 import json
 import time
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 POLL_SECONDS = 0.05
 
@@ -22,10 +22,10 @@ class Visitor:
         self.number = 0
         self.states = []
 
-    def fetch(self, path, body=None, headers=None):
+    def fetch(self, path, body=None, headers=None, method=None):
         """The status and body of one request."""
         headers = {"Content-Type": "application/json", "Accept-Encoding": "gzip", **(headers or {})}
-        self.connection.request("POST" if body else "GET", f"{self.base}/{path}", body, headers)
+        self.connection.request(method or ("POST" if body else "GET"), f"{self.base}/{path}", body, headers)
         response = self.connection.getresponse()
         content = response.read()
         return response.status, gzip.decompress(content) if response.getheader(
@@ -39,6 +39,11 @@ class Visitor:
 
     def view(self, query):
         return self.get(f"api/view?{query}")
+
+    def upload(self, filename, text):
+        status, content = self.fetch(f"api/uploads?filename={filename}", text.encode(), method="PUT")
+        assert status == 200, content
+        return json.loads(content)["name"]
 
     def load(self):
         return self.get("healthz")
@@ -103,3 +108,16 @@ class Visitor:
             "changedPropIds": [f"{source}.data"],
         }
         return self.get(f"_dash-update-component?{urlencode(arguments)}", json.dumps(body).encode())
+
+
+def numbers(visitor, query):
+    """The mean curves that the server exports."""
+    return visitor.get(f"api/export.json?{query}")["mean"]
+
+
+def alone(query):
+    """The same from this process, with no server, worker or cache."""
+    from lmc_dash import Settings, run
+
+    given = dict(parse_qsl(query))
+    return run(given.pop("dataset"), Settings.parse(given), cache=False).to_dict()["mean"]

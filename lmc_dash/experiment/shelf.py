@@ -43,7 +43,7 @@ class Shelf:
     def get(self, name: str) -> bytes | None:
         entry = self._ask(lambda cache: cache.get(name), None)
         if entry is None:
-            entry = self._get_precomputed(name)
+            entry = self._peek(name)
         if entry is None:
             return None
         # An entry carries its own name, since a damaged index can lead to another that is sound.
@@ -63,16 +63,16 @@ class Shelf:
 
     def lacking(self, names: list[str]) -> list[str]:
         absent = self._ask(lambda cache: [name for name in names if name not in cache], names)
-        return [name for name in absent if self._get_precomputed(name) is None]
+        return [name for name in absent if self._peek(name) is None]
 
-    def _get_precomputed(self, name: str) -> bytes | None:
-        """Look in the results that came with an image. diskcache itself cannot open a read-only folder."""
-        if not self._precomputed.is_file():
-            return None
-        address = f"{self._precomputed.absolute().as_uri()}?immutable=1"
-        with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as database:
-            for (entry,) in database.execute("SELECT value FROM Cache WHERE key = ? AND raw = 1", [name]):
-                return entry
+    def _peek(self, name: str) -> bytes | None:
+        """Look where diskcache cannot, since it writes as it opens: in an image, and on a full disk."""
+        for file in (self._precomputed, self._file if self._cache is None else None):
+            if file and os.path.isfile(file):  # noqa: PTH113 (Path.is_file can raise)
+                address = f"{file.absolute().as_uri()}?immutable=1"
+                with suppress(Exception), closing(sqlite3.connect(address, uri=True)) as database:
+                    for (entry,) in database.execute("SELECT value FROM Cache WHERE key = ?", [name]):
+                        return entry if isinstance(entry, bytes) else None
         return None
 
     def _ask(self, action: Callable[[Any], Answer], otherwise: Answer) -> Answer:
@@ -91,6 +91,8 @@ class Shelf:
 
     def _recover(self, error: Exception) -> bool:
         """Deal with a failure, and say whether to try again."""
+        while isinstance(error.__context__, sqlite3.Error) and "rollback" in str(error):
+            error = error.__context__  # on a full disk, SQLite has rolled back before diskcache tries to
         code = getattr(error, "sqlite_errorname", "")
         busy = isinstance(error, diskcache.Timeout) or code.startswith("SQLITE_BUSY")
         if busy or isinstance(error, OSError) or code.startswith(DISK_TROUBLE):

@@ -58,6 +58,7 @@ class Scheduler:
                 self._queue.append(ticket)
                 for work, _ in ticket.parts:
                     work.tickets.add(ticket)
+                    ticket.served = max(each.served for each in work.tickets)
                 self._dispatch()
             if ticket.ended:
                 ticket.parts = []
