@@ -40,20 +40,24 @@ def warm_up() -> None:
 
 
 def split(y: np.ndarray, test_size: float, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Training and test rows, stratified, with both classes on both sides."""
-    train, test = [], []
-    for label in (False, True):
-        rows = rng.permutation(np.flatnonzero(y == label))
-        tested = min(max(round(test_size * len(rows)), 1), len(rows) - 1)
-        test.append(rows[:tested])
-        train.append(rows[tested:])
-    return np.concatenate(train), np.concatenate(test)
+    """Training and test rows, stratified to the nearest row, with both classes on both sides."""
+    negatives, positives = (rng.permutation(np.flatnonzero(y == label)) for label in (False, True))
+    # The larger class makes up for the rounding of the smaller, so that the total is right too.
+    few, many = sorted((negatives, positives), key=len)
+    few_tested = min(max(round(test_size * len(few)), 1), len(few) - 1)
+    many_tested = min(max(round(test_size * len(y)) - few_tested, 1), len(many) - 1)
+    return (
+        np.concatenate([few[few_tested:], many[many_tested:]]),
+        np.concatenate([few[:few_tested], many[:many_tested]]),
+    )
 
 
 def flip(y: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:
-    """The labels with that share flipped. A draw that would wipe out a class is drawn again."""
-    while True:
+    """The labels with that share flipped, to the nearest row: fewer than half, and leaving both classes."""
+    flips = min(round(share * len(y)), (len(y) - 1) // 2)
+    while flips:
         flipped = y.copy()
-        flipped[rng.choice(len(y), round(share * len(y) - 0.01), replace=False)] ^= True
-        if 0 < flipped.sum() < len(y) or len(y) == 2:
-            return flipped if len(y) > 2 else y
+        flipped[rng.choice(len(y), flips, replace=False)] ^= True
+        if flipped.any() and not flipped.all():
+            return flipped
+    return y

@@ -14,7 +14,7 @@ Learner = Callable[[np.ndarray, np.ndarray, Settings, np.random.Generator], Iter
 # By name, since importing scikit-learn takes longer than most experiments do.
 LEARNERS = {"boosting": "booster:boost", "sklearn": "scikit:boost", "forest": "scikit:forest"}
 
-BLOCK_SCORES = 2**17
+BLOCK_SCORES = 2**16
 BLOCK_ROUNDS = 128
 
 

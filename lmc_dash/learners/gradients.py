@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lmc_dash.compiler import kernel
+from lmc_dash.compiler import exp, kernel
 
 # Rows whose fixed-point gradients sum, in size, to less than this have too few digits, and are weighed again.
 LIGHT = 2**30
@@ -23,38 +23,60 @@ class Gradients(NamedTuple):
     values: np.ndarray  # negative gradients, up to a factor that the rows of a node share
     bends: np.ndarray  # each row's second derivative over its negative gradient
     tallies: np.ndarray
+    spare: np.ndarray
 
 
 def gradients_for(y: np.ndarray, loss: str) -> Gradients:
     signs, rows = np.where(y, 1.0, -1.0), len(y)
     return Gradients(
-        signs, loss == "log", rows.bit_length(), np.empty(rows), signs.copy(), np.empty(rows, np.int64)
+        signs,
+        log_loss=loss == "log",
+        count_bits=rows.bit_length(),
+        values=np.empty(rows),
+        bends=signs.copy(),
+        tallies=np.empty(rows, np.int64),
+        spare=np.empty(rows),
     )
 
 
 @kernel
-def weigh(gradients: Gradients, scores: np.ndarray, rows: np.ndarray) -> None:
-    """Sets the gradients of these rows, scaled so that the largest is near 1 however small the loss is."""
-    signs, values = gradients.signs, gradients.values
+def weigh(gradients: Gradients, scores: np.ndarray, rows: np.ndarray) -> tuple[int, int]:
+    """Sets these rows' gradients, scaled so that the largest is near 1, and adds them up as `add_up` does."""
+    signs, sizes = gradients.signs, gradients.spare[: len(rows)]
     least = np.inf
-    for row in rows:
-        least = min(least, signs[row] * scores[row])
-    mass = 0.0
+    for place in range(len(rows)):
+        sizes[place] = margin = signs[rows[place]] * scores[rows[place]]
+        least = min(least, margin)
     if gradients.log_loss:
         least = max(least, 0.0)
-        scale = np.exp(-2 * least)
-        for row in rows:
-            odds = np.exp(2 * (signs[row] * scores[row] - least))
-            values[row] = signs[row] / (odds + scale)
-            gradients.bends[row] = signs[row] * max(2 / (1 + scale / odds), 1e-300)
-            mass += abs(values[row])
+        scale = exp(-2 * least)
+        for place in range(len(rows)):
+            sizes[place] = exp(2 * (sizes[place] - least))
+        for place, row in enumerate(rows):
+            odds = sizes[place]
+            sizes[place] = 1 / (odds + scale)
+            gradients.bends[row] = signs[row] * 2 * odds / (odds + scale)
     else:
-        for row in rows:
-            values[row] = signs[row] * np.exp(least - signs[row] * scores[row])
-            mass += abs(values[row])
-    unit = (1 << (62 - gradients.count_bits)) / mass
-    for row in rows:
-        gradients.tallies[row] = (np.int64(values[row] * unit) << gradients.count_bits) + 1
+        for place in range(len(rows)):
+            sizes[place] = exp(least - sizes[place])
+    return _store(gradients, rows, sizes)
+
+
+@kernel
+def _store(gradients: Gradients, rows: np.ndarray, sizes: np.ndarray) -> tuple[int, int]:
+    bound = 0  # on the sum of the sizes; a sum of floats would not vectorise
+    for place in range(len(rows)):
+        bound += np.int64(sizes[place] * 2**30) + 1
+    unit = 2.0 ** (30 + 62 - gradients.count_bits) / bound
+    total = mass = 0
+    for place in range(len(rows)):
+        row = rows[place]
+        gradients.values[row] = value = gradients.signs[row] * sizes[place]
+        fixed = np.int64(value * unit)
+        gradients.tallies[row] = tally = (fixed << gradients.count_bits) + 1
+        total += tally
+        mass += abs(fixed)
+    return total, mass
 
 
 @kernel

@@ -2,7 +2,8 @@
 
 A feature whose training rows take k codes has k - 1 cuts, and a histogram has one slot for each cut. A slot
 collects the code next to its cut on the side away from the feature's commonest code. So the commonest code
-has no slot and costs no time, and sparse data is fast with no code of its own.
+has no slot and costs no time, which is all that sparse data needs. The slots come in two runs a feature, one
+from each end towards the commonest code, and a running sum along a run gives each cut's outer side.
 """
 
 from typing import NamedTuple
@@ -11,13 +12,15 @@ import numpy as np
 
 from lmc_dash.compiler import kernel
 
+# Rows' entries are read this many at a time. Idle slots, after a histogram's last, take the padding.
+LANES = 4
+
 
 class Table(NamedTuple):
     columns: np.ndarray  # features x rows: the codes, training rows first
-    first_slot: np.ndarray  # feature f has the slots from first_slot[f] up to first_slot[f + 1]
-    turn: np.ndarray  # each feature's first slot above its commonest code
     feature: np.ndarray  # each slot's feature
     cut: np.ndarray  # the highest code on the left of each slot's cut
+    first_slot: np.ndarray  # run r has the slots from first_slot[r] up to first_slot[r + 1]
     first_entry: np.ndarray  # training row r has the entries from first_entry[r] up to first_entry[r + 1]
     entries: np.ndarray  # the slots that the training rows add to
 
@@ -29,40 +32,41 @@ def lay_out(codes: np.ndarray, trained: int) -> Table:
     most_slots = np.minimum(spans, trained).sum()
     table = Table(
         columns,
-        first_slot=np.zeros(len(columns) + 1, np.uint32),
-        turn=np.empty(len(columns), np.uint32),
-        feature=np.empty(most_slots, np.uint32),
+        feature=np.empty(most_slots, np.int32),
         cut=np.empty(most_slots, np.int32),
+        first_slot=np.zeros(2 * len(columns) + 1, np.uint64),
         first_entry=np.zeros(trained + 1, np.uint64),
-        entries=np.empty(trained * len(columns) + 1, np.uint32),
+        entries=np.empty(trained * (len(columns) + LANES), np.uint32),
     )
     slot_of_code = np.zeros(first_code[-1], np.int32)
-    _assign_slots(table, first_code, slot_of_code)
+    slots = _assign_slots(table, first_code, slot_of_code)
+    runs = np.unique(table.first_slot)  # without the empty ones
+    table = table._replace(feature=table.feature[:slots], cut=table.cut[:slots], first_slot=runs)
     _list_entries(table, first_code, slot_of_code)
-    slots = table.first_slot[-1]
-    return table._replace(feature=table.feature[:slots], cut=table.cut[:slots])
+    return table
 
 
 @kernel
-def _assign_slots(table: Table, first_code: np.ndarray, slot_of_code: np.ndarray) -> None:
+def _assign_slots(table: Table, first_code: np.ndarray, slot_of_code: np.ndarray) -> int:
     slot = 0
     for feature in range(len(table.columns)):
         # Each code's count, until its slot replaces it.
         cells = slot_of_code[first_code[feature] : first_code[feature + 1]]
         for row in range(len(table.first_entry) - 1):
             cells[np.uint32(table.columns[feature, row])] += 1
-        commonest = below = 0
+        commonest = 0
         for code in range(len(cells)):
             if cells[code] > cells[commonest]:
                 commonest = code
-        for code in range(len(cells)):
-            if code == commonest:
-                table.turn[feature], cells[code], below = slot, -1, code
-            elif cells[code]:
-                table.feature[slot], table.cut[slot] = feature, code if code < commonest else below
-                cells[code], below = slot, code
-                slot += 1
-        table.first_slot[feature + 1] = slot
+        for run, (end, step) in enumerate(((0, 1), (len(cells) - 1, -1))):
+            for code in range(end, commonest, step):
+                if cells[code]:
+                    table.feature[slot], table.cut[slot] = feature, min(code, code + step)
+                    cells[code] = slot
+                    slot += 1
+            table.first_slot[2 * feature + run + 1] = slot
+        cells[commonest] = -1
+    return slot
 
 
 @kernel
@@ -73,4 +77,7 @@ def _list_entries(table: Table, first_code: np.ndarray, slot_of_code: np.ndarray
             slot = slot_of_code[np.uint64(first_code[feature] + table.columns[feature, row])]
             table.entries[np.uint64(entry)] = slot
             entry += slot >= 0
+        while entry % LANES:
+            table.entries[entry] = len(table.cut) + entry % LANES
+            entry += 1
         table.first_entry[row + 1] = entry

@@ -6,8 +6,9 @@ import numpy as np
 
 from lmc_dash.compiler import kernel
 from lmc_dash.learners.gradients import LIGHT, Gradients, add_up, agree, newton_step, weigh
-from lmc_dash.learners.splits import NO_SPLIT, Search, add_rows, search_for, split_histogram
-from lmc_dash.learners.table import Table
+from lmc_dash.learners.memo import ROOT, Memo, children, empty_memo, forget, knows, recall, remember
+from lmc_dash.learners.splits import Search, add_rows, best_splits, search_for
+from lmc_dash.learners.table import LANES, Table
 
 NODE = np.dtype(
     [
@@ -16,6 +17,7 @@ NODE = np.dtype(
         ("carried_start", np.int64),  # its part of Tree.carried
         ("carried_stop", np.int64),
         ("levels_left", np.int64),
+        ("name", np.int64),  # in the memo
         ("tally", np.int64),
         ("mass", np.int64),
         ("agreed", np.bool_),  # its rows all want the same step
@@ -32,6 +34,7 @@ class Tree(NamedTuple):
     stack: np.ndarray  # the nodes that wait to be grown
     histograms: np.ndarray  # one for each place on the stack
     search: Search
+    memo: Memo
 
 
 def tree_for(table: Table, fitted: int, depth: int) -> Tree:
@@ -41,8 +44,9 @@ def tree_for(table: Table, fitted: int, depth: int) -> Tree:
         np.empty(rows - fitted, np.uint32),
         np.empty(rows, np.uint32),
         np.zeros(depth + 1, NODE),
-        np.empty((depth + 1, len(table.cut)), np.int64),
+        np.empty((depth + 1, len(table.cut) + LANES), np.int64),
         search_for(table),
+        empty_memo(),
     )
 
 
@@ -53,48 +57,71 @@ def grow(
     """Fits a tree to the gradients of `scores`, and adds it to them. Each split uses one of the `draws`."""
     root = tree.stack[0]
     root.start, root.stop, root.carried_start, root.carried_stop = 0, len(tree.fitted), 0, len(tree.carried)
-    root.levels_left, root.mass, root.agreed = len(tree.stack) - 1, 0, False
-    top = splits = 0
+    root.levels_left, root.name, root.mass, root.agreed = len(tree.stack) - 1, ROOT, 0, False
+    steady = not gradients.log_loss and len(tree.fitted) == len(gradients.signs)
+    top = splits = np.int64(0)  # a literal would compile each callee twice
     while top >= 0:
-        node, histogram = tree.stack[top], tree.histograms[top]
+        node = tree.stack[top]
         rows = tree.fitted[node.start : node.stop]
         if node.mass < LIGHT and not node.agreed:
-            weigh(gradients, scores, rows)
-            node.tally, node.mass = add_up(gradients, rows)
+            node.tally, node.mass = weigh(gradients, scores, rows)
             node.counted = False
-        feature, cut = NO_SPLIT, 0
-        if node.levels_left and not node.agreed:
-            if not node.counted:
-                _count(histogram, table, gradients.tallies, rows)
-            feature, cut = split_histogram(
-                histogram, table, gradients, node.tally, draws[splits], tree.search
+        slots = tree.search.best[: _choices(tree, top, table, gradients)]
+        if len(slots):
+            small, tie = tree.stack[top + 1], int(draws[splits] * len(slots))
+            _divide(
+                tree, node, small, table.columns[table.feature[slots[tie]]], np.int64(table.cut[slots[tie]])
             )
-        if feature == NO_SPLIT:
-            step = shrinkage * newton_step(gradients, rows, node.agreed)
-            for row in rows:
-                scores[row] += step
-            for row in tree.carried[node.carried_start : node.carried_stop]:
-                scores[row] += step
-            top -= 1
-        else:
-            _divide(tree, node, tree.stack[top + 1], table.columns[feature], cut)
+            node.name, small.name = children(tree.memo, node.name, tie)
             _inherit(tree, top, table, gradients)
             top += 1
             splits += 1
+        else:
+            step = shrinkage * newton_step(gradients, rows, node.agreed)
+            _add_step(scores, rows, step)
+            _add_step(scores, tree.carried[node.carried_start : node.carried_stop], step)
+            steady &= node.agreed
+            top -= 1
+    if not steady:
+        forget(tree.memo)
+
+
+@kernel
+def _choices(tree: Tree, top: int, table: Table, gradients: Gradients) -> int:
+    """Lists the top node's best splits as `best_splits` does. A leaf has none."""
+    node, histogram = tree.stack[top], tree.histograms[top]
+    if node.agreed or not node.levels_left:
+        return 0
+    if knows(tree.memo, node.name):
+        return recall(tree.memo, node.name, tree.search.best)
+    if not node.counted:
+        _count(histogram, table, gradients.tallies, tree.fitted[node.start : node.stop])
+        node.counted = True
+    ties = best_splits(histogram, table, node.tally, gradients.count_bits, tree.search)
+    remember(tree.memo, node.name, tree.search.best[:ties])
+    return ties
+
+
+@kernel
+def _add_step(scores: np.ndarray, rows: np.ndarray, step: float) -> None:
+    for place in range(len(rows)):
+        scores[rows[place]] += step
 
 
 @kernel
 def partition(rows: np.ndarray, column: np.ndarray, cut: int, spare: np.ndarray) -> int:
     """Moves the rows with codes up to `cut` to the front, keeping their order, and returns their number."""
-    left = right = np.uint64(0)
-    for row in rows:
+    lefts = 0
+    for place in range(len(rows)):
+        row = rows[place]
+        goes_left = column[row] <= cut
         # Writing to both sides is cheaper than a branch that cannot be predicted.
-        rows[left] = spare[right] = row
-        left += np.uint64(column[row] <= cut)
-        right += np.uint64(column[row] > cut)
-    for moved in range(right):
-        rows[left + np.uint64(moved)] = spare[moved]
-    return np.int64(left)
+        rows[np.uint64(lefts)] = spare[np.uint64(place - lefts)] = row
+        lefts += goes_left
+    rights = rows[lefts:]
+    for place in range(len(rights)):
+        rights[place] = spare[place]
+    return lefts
 
 
 @kernel
@@ -137,7 +164,7 @@ def _inherit(tree: Tree, top: int, table: Table, gradients: Gradients) -> None:
         agree(gradients, rows),
         agree(gradients, tree.fitted[large.start : large.stop]),
     )
-    large.counted = _needs_histogram(large)
+    large.counted = large.counted and _needs_histogram(large)
     small.counted = large.counted and _needs_histogram(small)
     histogram, part = tree.histograms[top], tree.histograms[top + 1]
     if small.counted:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lmc_dash.compiler import kernel
+from lmc_dash.compiler import exp, kernel
 from lmc_dash.settings import SCALES
 from lmc_dash.theory.entropy import information
 from lmc_dash.theory.records import MEASURES
@@ -12,8 +12,6 @@ PROBABILITY, RANGE, WINDOW = map(SCALES.index, ("probability", "range", "window"
 # A score on an edge belongs to the upper bin, even if rounding left it this share of a bin short.
 # A forest's votes, and the first tree's scores, often lie exactly on edges.
 EDGE = 1e-9
-# From here on, tanh is in the outermost of a million bins.
-SATURATED = 7.0
 
 
 def levels(scores: np.ndarray, scale: int, score_bins: int) -> np.ndarray:
@@ -35,7 +33,8 @@ def measure(
     values = np.empty((len(SCALES), len(MEASURES), len(scores)))
     counts = np.zeros((len(SCALES), len(scores), score_bins, 2), np.int64)
     labels = [np.require(y, np.bool_, "CW") for y in (y_train, y_test)]
-    _measure(np.require(scores, np.float64, "CW"), *labels, np.empty(len(y_train), np.uint32), values, counts)
+    found = np.empty((len(SCALES), len(y_train)), np.uint32)
+    _measure(np.require(scores, np.float64, "CW"), *labels, found, values, counts)
     return values, counts
 
 
@@ -43,10 +42,7 @@ def measure(
 def _find_levels(scores: np.ndarray, scale: int, score_bins: int, found: np.ndarray) -> None:
     if scale == PROBABILITY:
         for row in range(len(scores)):
-            found[row] = score_bins - 1 if scores[row] > 0 else 0
-        for row in range(len(scores)):
-            if abs(scores[row]) < SATURATED:
-                found[row] = _level(1 / (1 + np.exp(-2 * scores[row])), score_bins)
+            found[row] = _level(1 / (1 + exp(-2 * scores[row])), score_bins)
     elif scale == RANGE:
         # The bits of positive floats sort as the floats do, and their maximum vectorises.
         widest = np.float64(1e-300).view(np.int64)
@@ -95,11 +91,14 @@ def _measure(
     trained = len(y_train)
     for t in range(len(scores)):
         train_error, test_error = _error(scores[t], y_train), _error(scores[t][trained:], y_test)
-        for scale in range(len(counts)):
+        for scale in range(len(SCALES)):
+            _find_levels(scores[t][:trained], scale, counts.shape[2], found[scale])
+        # Successive rows mostly add to one cell, and would wait for each other if the scales took turns.
+        for row in range(trained):
+            for scale in range(len(SCALES)):
+                counts[scale, t, found[scale, row], np.uint32(y_train[row])] += 1
+        for scale in range(len(SCALES)):
             joint = counts[scale, t]
-            _find_levels(scores[t][:trained], scale, len(joint), found)
-            for row in range(trained):
-                joint[found[row], np.uint32(y_train[row])] += 1
             values[scale, 0, t], values[scale, 1, t] = information(joint)
             values[scale, 2, t] = _margin(joint, trained)
             values[scale, 3, t], values[scale, 4, t] = train_error, test_error

@@ -1,0 +1,31 @@
+"""Tables of shapes that the bundled data lacks. Their labels follow a noisy rule with interactions."""
+
+import numpy as np
+
+Pair = tuple[np.ndarray, np.ndarray]
+
+
+def _labelled(X: np.ndarray, signals: np.ndarray, rng: np.random.Generator) -> Pair:
+    signals = (signals - signals.mean(axis=0)) / signals.std(axis=0)
+    rule = signals @ rng.normal(size=signals.shape[1]) + 2 * signals[:, 0] * signals[:, 1]
+    return X, rule + 0.3 * rule.std() * rng.normal(size=len(X)) > np.median(rule)
+
+
+def dense(rows: int, features: int) -> Pair:
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(rows, features))
+    return _labelled(X, X[:, :10], rng)
+
+
+def sparse(rows: int, features: int) -> Pair:
+    """97% zeros."""
+    rng = np.random.default_rng(1)
+    X = rng.exponential(size=(rows, features)) * (rng.random((rows, features)) < 0.03)
+    return _labelled(X, X[:, :60], rng)
+
+
+def categorical(rows: int, features: int) -> Pair:
+    """2 to 12 unordered categories a column, each with an effect of its own."""
+    rng = np.random.default_rng(2)
+    X = rng.integers(rng.integers(2, 13, features), size=(rows, features))
+    return _labelled(X.astype(float), rng.normal(size=(12, 10))[X[:, :10], np.arange(10)], rng)

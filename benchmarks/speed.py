@@ -1,0 +1,163 @@
+"""Measures the compute targets, side by side with the peers, and prints them as Markdown.
+
+pip install -e ".[benchmark]"
+python benchmarks/speed.py [peers] [cores] [scaling] [memory]
+"""
+
+import gc
+import multiprocessing
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from statistics import geometric_mean, mean
+from time import perf_counter, process_time
+from typing import Any
+
+import generated
+import numpy as np
+import psutil
+
+import lmc_dash
+from lmc_dash import Settings
+from lmc_dash.data import catalogue
+from lmc_dash.experiment.training import split, warm_up
+from lmc_dash.settings import DEFAULTS
+from lmc_dash.theory.binning import bin_features
+
+SECONDS = 1.0  # each contestant gets about this long on each data set, and at least one run
+LARGE = (100_000, 50)
+
+
+def experiment(data: Any, jobs: int = 1, clock: Callable[[], float] = process_time, **settings: int) -> float:
+    """The seconds that a whole experiment takes, binning and measures included."""
+    gc.collect()
+    start = clock()
+    lmc_dash.run(data, Settings(**settings), jobs=jobs, cache=False).to_dict()
+    return clock() - start
+
+
+def tables() -> Iterator[tuple[str, generated.Pair]]:
+    for name, entry in catalogue.CATALOGUE.items():
+        if not entry.synthetic:
+            dataset = catalogue.load(name)
+            yield name, (dataset.X, dataset.y)
+    yield "sparse", generated.sparse(4000, 500)
+    yield "wide", generated.dense(400, 2000)
+    yield "categorical", generated.categorical(5000, 30)
+    yield "large", generated.dense(*LARGE)
+
+
+def peer_run(peer: Callable[..., float], codes: np.ndarray, y: np.ndarray) -> float:
+    """A peer's mean seconds a run. Binning and splitting are done for it, off the clock."""
+    times: list[float] = []
+    while sum(times) < SECONDS:
+        train, test = split(y, DEFAULTS.test_size, np.random.default_rng(len(times)))
+        times.append(peer(codes[train], y[train], codes[test], y[test]))
+    return mean(times)
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def header(*cells: str) -> None:
+    print()
+    row(*cells)
+    row(*["---"] * len(cells))
+
+
+def verdict(met: bool) -> str:
+    return "met" if met else "**missed**"
+
+
+def against_peers() -> None:
+    import peers  # here, so that their libraries stay out of the processes whose memory is measured
+
+    rivals = {
+        "scikit-learn": (peers.scikit_learn, 40, 15),
+        "LightGBM": (peers.light_gbm, 5, 2),
+        "XGBoost": (peers.xg_boost, 5, 2),
+    }
+    ratios: dict[str, dict[str, float]] = {rival: {} for rival in rivals}
+    header("Data", "Size", "ms a run", *rivals)
+    for name, (X, y) in tables():
+        runs = int(np.clip(2 * SECONDS / experiment((X, y), runs=1), 4, DEFAULTS.runs))
+        codes = bin_features(X, np.zeros(X.shape[1], bool), DEFAULTS.bins).astype(np.float32)
+        # Ours is timed before and after the peers, in case the machine's speed drifts.
+        before = experiment((X, y), runs=runs)
+        theirs = {rival: peer_run(peer, codes, y) for rival, (peer, *_) in rivals.items()}
+        ours = (before + experiment((X, y), runs=runs)) / (2 * runs)
+        for rival, seconds in theirs.items():
+            ratios[rival][name] = seconds / ours
+        times = (f"{each[name]:.1f}x" for each in ratios.values())
+        row(name, f"{len(X):,} x {X.shape[1]:,}", f"{1000 * ours:.1f}", *times)
+    header("Against", "Geometric mean", "Target", "Least", "Target")
+    for rival, (_, typical, least) in rivals.items():
+        middle = geometric_mean(ratios[rival].values())
+        name, worst = min(ratios[rival].items(), key=lambda item: item[1])
+        row(
+            rival,
+            f"{middle:.1f}x",
+            f"{typical}x: {verdict(middle >= typical)}",
+            f"{worst:.1f}x ({name})",
+            f"{least}x: {verdict(worst >= least)}",
+        )
+
+
+def cores() -> None:
+    one, two = (experiment("musk", jobs, perf_counter) for jobs in (1, 2))
+    header("musk, 100 runs", "One core", "Two cores", "Ratio", "Target")
+    row(
+        "wall time", f"{one:.2f} s", f"{two:.2f} s", f"{one / two:.2f}x", f"1.8x: {verdict(one / two >= 1.8)}"
+    )
+
+
+def scaling() -> None:
+    def least(data: Any, **settings: int) -> float:
+        return min(experiment(data, **settings) for _ in range(2))
+
+    rows, features = LARGE
+    small, large = generated.dense(rows // 10, features), generated.dense(rows, features)
+    pairs = {
+        f"rows: {rows // 10:,} to {rows:,}, {features} features": (
+            least(small, runs=3),
+            least(large, runs=3),
+        ),
+        "rounds: 100 to 1,000, credit": (least("credit", runs=20), least("credit", runs=20, rounds=1000)),
+        "rounds: 500 to 5,000, credit": tuple(least("credit", runs=4, rounds=n) for n in (500, 5000)),
+        "runs: 50 to 500, credit": (least("credit", runs=50), least("credit", runs=500)),
+    }
+    header("Ten times the", "Before", "After", "Ratio", "Target")
+    for name, (before, after) in pairs.items():
+        ratio = after / before
+        row(name, f"{before:.2f} s", f"{after:.2f} s", f"{ratio:.1f}x", f"12x: {verdict(ratio <= 12)}")
+
+
+def _large_experiment(rounds: int) -> None:
+    experiment(generated.dense(*LARGE), jobs=2, runs=2, rounds=rounds)
+
+
+def memory() -> None:
+    header(f"{LARGE[0]:,} x {LARGE[1]}, two runs at once", "Peak memory of the process", "Target")
+    for rounds in (100, 1000):
+        child = multiprocessing.get_context("spawn").Process(target=_large_experiment, args=(rounds,))
+        child.start()
+        watched, peak = psutil.Process(child.pid), 0
+        while child.is_alive():
+            with suppress(psutil.NoSuchProcess):
+                peak = max(peak, watched.memory_info().rss)
+            child.join(0.002)
+        if child.exitcode:
+            raise SystemExit("The experiment failed.")
+        row(f"{rounds:,} rounds", f"{peak / 1e6:.0f} MB", f"1 GB: {verdict(peak < 1e9)}")
+
+
+PARTS = {"peers": against_peers, "cores": cores, "scaling": scaling, "memory": memory}
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - PARTS.keys():
+        raise SystemExit(f"There is no part called {unknown.pop()}. The parts are {', '.join(PARTS)}.")
+    warm_up()
+    experiment("heart", runs=1)  # pays for the imports
+    for part in sys.argv[1:] or PARTS:
+        PARTS[part]()
