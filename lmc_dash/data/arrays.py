@@ -39,6 +39,8 @@ def read_pair(name: str, X: Any, y: Any) -> Table:
             features = np.where(X.mask, np.nan, features)
         names, columns = [f"x{n + 1}" for n in range(features.shape[1])], [*map(_column, features.T)]
     target = _column(labels)
+    if target.kind == "empty":
+        raise InputError("Every label is missing.")
     return Table(
         name,
         named([*names, str(getattr(y, "name", None) or "label")], [*columns, target]),

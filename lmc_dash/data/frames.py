@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from lmc_dash.data import limits
-from lmc_dash.data.cells import days, read_column
+from lmc_dash.data.cells import read_column
+from lmc_dash.data.dates import days
 from lmc_dash.data.table import SHOWN_ROWS, Column, Table, listed, named, number_column, quoted
 from lmc_dash.errors import InputError
 
@@ -32,9 +33,15 @@ def read_series(series: pd.Series) -> Column:
         return Column("date" if series.notna().any() else "empty", days(series), shown)
     if isinstance(series.dtype, pd.CategoricalDtype):
         codes = series.cat.codes.to_numpy()
-        names = pa.array(list(map(str, series.cat.categories)), pa.large_string())
+        names = pa.array(list(map(_text, series.cat.categories)), pa.large_string())
         return read_column(pa.DictionaryArray.from_arrays(codes, names, mask=codes < 0))
+    if series.dtype == object:
+        series = series.map(_text, na_action="ignore")
     return read_column(pa.array(series.astype("str"), pa.large_string()))
+
+
+def _text(cell: object) -> str:
+    return cell.decode(errors="backslashreplace") if isinstance(cell, bytes) else str(cell)
 
 
 def read_parquet(name: str, path: Path) -> Table:

@@ -15,7 +15,8 @@ def is_identifier(name: str, kind: str, values: np.ndarray) -> bool:
     present = values[~np.isnan(values)]
     if len(present) < _FEWEST_ROWS or (present != np.floor(present)).any():
         return False
-    steps = np.diff(np.sort(present))
+    with np.errstate(over="ignore"):
+        steps = np.diff(np.sort(present))
     distinct = int(np.count_nonzero(steps)) + 1
     all_distinct = distinct == len(present)
     words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)] or [""]

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import pairwise
 from statistics import median_high
 
 import numpy as np
@@ -38,16 +37,22 @@ class _Body:
     def __init__(self, rows: list[Row]) -> None:
         lower = rows[min(len(rows) // 2, 30) :]
         self.width = median_high(len(row) for row in lower)
-        self.reach = max(_reach(row) for row in lower if len(row) == self.width)
+        self.reach = median_high(_reach(row) for row in lower if len(row) == self.width)
         self.filled = median_high(_filled(row) for row in lower)
+        self.last_cells = Counter(row[-1] for row in rows)
         self.quantities: list[int] = []
-        self.categories: dict[int, Counter[str]] = {}
+        repeating = []
         for index in range(self.width):
             cells = [row[index] for row in lower if index < len(row) and not notation.is_missing(row[index])]
             if 2 * sum(map(notation.is_quantity, cells[:20])) > len(cells[:20]):
                 self.quantities.append(index)
             elif len(set(cells)) <= max(2, len(cells) / 2):
-                self.categories[index] = Counter(row[index].lower() for row in rows if index < len(row))
+                repeating.append(index)
+        # A header may come again further down, which does not make its names categories.
+        evidence = set(map(tuple, rows)) if self.quantities else rows
+        self.categories = {
+            index: Counter(row[index].lower() for row in evidence if index < len(row)) for index in repeating
+        }
 
     def spans(self, row: Row) -> bool:
         return 2 * _filled(row) > self.filled and len(row) >= self.reach - 1
@@ -59,8 +64,8 @@ class _Body:
 
     def is_heading(self, row: Row) -> bool:
         words, numbers, novel, known = self._evidence(row)
-        if len(row) > 2 and row[1:] in ([str(n) for n in range(k, k + len(row) - 1)] for k in (0, 1, 2)):
-            return row[0] in ("", str(int(row[1]) - 1)) and not known  # a data frame's default names
+        if len(row) > 2 and _counts_up(row) and self.last_cells[row[-1]] <= 1 and not known:
+            return True
         if words + novel > known:
             return words >= len(numbers) or _in_order(numbers)  # columns may be named by year or wavelength
         return not numbers and not known
@@ -92,6 +97,8 @@ def find_layout(head: list[Row]) -> Layout:
             start += 1
         header = max(range(top, start), key=lambda place: len(set(head[place]) - {""}))
         names, notes = _fitted(head[header], body), []
+        if 2 * sum(map(notation.is_number, names)) >= len(names):
+            notes.append(f"Took the row {quoted(' '.join(names))} for the header, though it holds numbers.")
     else:
         above = [place for place in places if place < top]
         titles = [place for place in above if len(head[place]) < body.width or body.is_heading(head[place])]
@@ -139,12 +146,16 @@ def _fitted(header: Row, body: _Body) -> Row:
 
 
 def _is_footer(row: Row, grid: pa.Table) -> bool:
-    if not any(row[1:]):
-        return not row[0] or (len(row) > 1 and not notation.is_quantity(row[0]))
+    if not any(row):
+        return True
     index, first = next((index, cell) for index, cell in enumerate(row) if cell)
-    if not _TOTAL.match(first) or not all(map(notation.is_quantity, filter(None, row[index + 1 :]))):
-        return False
-    return pc.sum(pc.match_substring(grid[index], first)).as_py() == 1  # else it is one of the categories
+    rest = [*filter(None, row[index + 1 :])]
+    is_remark = index == 0 and len(row) > 1 and not rest and not notation.is_quantity(first)
+    is_total = bool(_TOTAL.match(first)) and all(map(notation.is_quantity, rest))
+    # A word that other rows have too is one of the column's categories.
+    return (is_remark or is_total) and pc.sum(
+        pc.equal(pc.ascii_trim_whitespace(grid[index]), first)
+    ).as_py() < 2
 
 
 def _header_repeats(names: Row, grid: pa.Table) -> np.ndarray:
@@ -160,11 +171,17 @@ def _skipped(rows: list[Row], where: str) -> str:
     return f"Skipped {counted(len(rows), 'row')} {where} the data, from {quoted(' '.join(rows[0]))}."
 
 
+def _counts_up(row: Row) -> bool:
+    """Whether it holds a data frame's default names: 0, 1, 2 and so on."""
+    names = row[1:] if row[0] == "" else row
+    return names[0] in ("0", "1") and names == [str(int(names[0]) + n) for n in range(len(names))]
+
+
 def _in_order(numbers: list[str]) -> bool:
     with suppress(ValueError):
-        return len({float(b) > float(a) for a, b in pairwise(numbers)}) == 1 and len(set(numbers)) == len(
-            numbers
-        )
+        steps = np.diff(np.array(numbers, float))
+        unlikely_by_chance = len(numbers) > 4 or (all(map(str.isdigit, numbers)) and (steps == 1).all())
+        return bool(unlikely_by_chance and ((steps > 0).all() or (steps < 0).all()))
     return False
 
 

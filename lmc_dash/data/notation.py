@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 
 MISSING = {
     "",
@@ -34,7 +35,7 @@ POINT_NUMBER = _number(".", ",")
 COMMA_NUMBER = _number(",", ".")
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]*"
 DATE = (
-    rf"^(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d|\d\d?[- ]{_MONTH}[- ,]+\d\d"
+    rf"^(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d{{4}}-\d\d$|\d\d?[-/.]\d\d?[-/.]\d\d|\d\d?[- ]{_MONTH}[- ,]+\d\d"
     rf"|{_MONTH} \d\d?,? \d{{4}}|\d\d?:\d\d(?::\d\d)?$)"
 )
 
@@ -45,17 +46,25 @@ def is_missing(cell: str) -> bool:
     return cell.lower() in MISSING or cell.lower() in NO_NUMBER
 
 
-def is_quantity(cell: str) -> bool:
-    """Whether a cell reads as a number or a date."""
+def is_number(cell: str) -> bool:
     bare = _bare(cell)
-    return bool(_point.match(bare) or _comma.match(bare) or _date.match(bare))
+    return bool(_point.match(bare) or _comma.match(bare))
+
+
+def is_date(cell: str) -> bool:
+    return bool(_date.match(cell))
+
+
+def is_quantity(cell: str) -> bool:
+    return is_number(cell) or is_date(cell)
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
     """The mark that most of these cells use, going by those that can be read in only one way."""
-    votes = sum(bool(_point.match(cell)) - bool(_comma.match(cell)) for cell in map(_bare, set(cells)))
+    marked = islice((_bare(cell) for cell in cells if "." in cell or "," in cell), 2000)
+    votes = sum(bool(_point.match(cell)) - bool(_comma.match(cell)) for cell in marked)
     return "." if votes > 0 else "," if votes < 0 else None
 
 
 def _bare(cell: str) -> str:
-    return _symbols.sub("", " ".join(cell[:60].split()).replace("−", "-"))
+    return _symbols.sub("", " ".join(cell[:100].split()).replace("−", "-"))

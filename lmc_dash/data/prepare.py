@@ -80,7 +80,7 @@ def _decide(reading: Reading, table: Table, choices: Choices) -> None:
     last = ([name for name in usable if name not in drop] or usable)[-1]
     target = reading.target = _find_column(table, choices.target) if choices.target else last
 
-    for name in usable if table.curated else keep.intersection(usable):
+    for name in table.columns if table.curated else keep.intersection(usable):
         reading.left_out.pop(name, None)
     reading.left_out |= {name: CHOSEN for name in table.columns if name in drop}
     reading.left_out.pop(target, None)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 import clevercsv
 import numpy as np
 import pyarrow as pa
@@ -37,7 +37,7 @@ class _Dialect:
 
     def reader(self, text: bytes) -> Iterator[tuple[int, Row]]:
         """Each row, with the number of lines up to its end."""
-        lines: Iterable[str] = io.TextIOWrapper(io.BytesIO(text), "utf-8", "ignore")
+        lines: Iterable[str] = io.TextIOWrapper(io.BytesIO(text), "utf-8", "replace")
         if self.separator == " ":
             lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
         rows = csv.reader(
@@ -57,11 +57,7 @@ class _Dialect:
 
 
 def read_text(name: str, path: Path) -> Table:
-    decoded = charset_normalizer.from_path(path).best()
-    if decoded is None:
-        raise InputError(f"This is a binary file, not a table. Save the table as {FORMATS}.")
-    text = str(decoded).lstrip("\ufeff").encode()
-    del decoded
+    text = _as_utf8(path.read_bytes())
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     head = text[:_HEAD_BYTES].decode(errors="ignore")
@@ -88,15 +84,24 @@ def read_text(name: str, path: Path) -> Table:
     return table
 
 
+def _as_utf8(raw: bytes) -> bytes:
+    evidence = len(raw) if raw[:_HEAD_BYTES].isascii() and not raw.isascii() else _HEAD_BYTES
+    encoding = chardet.detect(raw, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=evidence)[
+        "encoding"
+    ]
+    if encoding is None:
+        raise InputError(f"This is a binary file, not a table. Save the table as {FORMATS}.")
+    return raw if encoding in ("ascii", "utf-8") else raw.decode(encoding, "replace").encode()
+
+
 def _find_dialect(head: str) -> _Dialect:
     lines = [line for line in head.split("\n", HEAD_ROWS)[:HEAD_ROWS] if line.strip(",;\t| ")] or [""]
     # The later lines are clear of any title, and a few of them are enough.
-    lines = lines[min(len(lines) // 3, 30) :]
-    sample = "\n".join(lines[: max(3, _DIALECT_CHARACTERS // (len(lines[0]) + 1))])
+    top, lines = lines[:1], lines[min(len(lines) // 3, 30) :]
+    sample = "\n".join(top + lines[: max(3, _DIALECT_CHARACTERS // (len(lines[0]) + 1))])
     # Spaces separate columns only where nothing else is in most lines: they also pad cells and part words.
     regular = [mark for mark in "\t;|," if 2 * sum(mark in line for line in lines) > len(lines)]
-    if regular == [","] and all(map(notation.is_quantity, lines[0].split()[:-1])) and ", " not in sample:
-        regular += [" "] if len(lines[0].split()) > 2 else []  # the commas may be decimal
+    regular = [mark for mark in regular if not all(_is_spaced(line, mark) for line in lines[:10])]
     if len(regular) > 1:
         found = clevercsv.Detector().detect(sample, delimiters=regular)
         regular = [found.delimiter] if found and found.delimiter else regular
@@ -108,10 +113,20 @@ def _find_dialect(head: str) -> _Dialect:
     )
 
 
+def _is_spaced(line: str, mark: str) -> bool:
+    """Whether spaces part this line's cells, and the mark is only a decimal comma or a tab that aligns."""
+    if mark == "\t":
+        return bool(re.search(r"\d  +\S", line))
+    cells = line.split()
+    in_numbers = all(cell[-1] != mark and notation.is_number(cell) for cell in cells if mark in cell)
+    return len(cells) > 1 and in_numbers
+
+
 def _read_rows(name: str, text: bytes, dialect: _Dialect, layout: Layout, lines_above: int) -> Table:
     width = len(layout.names)
-    last_cell = len(text.rstrip(b"\n\t " + dialect.separator.encode()))  # spreadsheets pad with empty rows
-    text = text[: text.find(b"\n", last_cell) + 1 or None]
+    padding = b"\n\t " + dialect.separator.encode()
+    if not text[-width:].strip(padding):  # spreadsheets may add a million rows of bare separators
+        text = text[: text.find(b"\n", len(text.rstrip(padding))) + 1 or None]
     quote = dialect.quote.encode()
     if (lines := text.count(b"\n")) > min(limits.MAX_ROWS, limits.MAX_CELLS / width):
         limits.check_shape(0 if quote in text or b"\n\n" in text else lines, width)
@@ -141,9 +156,7 @@ def _grid(text: bytes, dialect: _Dialect, width: int) -> pa.Table:
             escape_char=dialect.escape or False,
             newlines_in_values=True,
         ),
-        pyarrow.csv.ConvertOptions(
-            column_types=schema, null_values=_MISSING, strings_can_be_null=True, check_utf8=False
-        ),
+        pyarrow.csv.ConvertOptions(column_types=schema, null_values=_MISSING, strings_can_be_null=True),
     ):
         batches.append(batch)
         rows += len(batch)

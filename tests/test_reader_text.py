@@ -1,0 +1,270 @@
+import csv
+import io
+
+import numpy as np
+import pytest
+
+from lmc_dash.data import limits
+from lmc_dash.data.choices import Choices
+from lmc_dash.data.sources import load
+from lmc_dash.errors import InputError
+
+CITIES = ["Bern", "São Paulo", "Zürich"]
+HEADER = ["age", "city", "income", "churn"]
+X = np.array([[20 + n * 7 % 23, n % 3, (n * n * 37 % 9000) - 1499.75] for n in range(40)])
+Y = np.arange(40) % 5 < 2
+ROWS = [
+    [f"{age:.0f}", CITIES[int(city)], f"{income}", "yes" if churn else "no"]
+    for (age, city, income), churn in zip(X, Y, strict=True)
+]
+
+
+def written(rows=(HEADER, *ROWS), **dialect):
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n", **dialect).writerows(rows)
+    return text.getvalue()
+
+
+def incomes(spell):
+    return [HEADER, *([*row[:2], spell(float(row[2])), row[3]] for row in ROWS)]
+
+
+def european(number):
+    return f"{number:,}".translate(str.maketrans(",.", ".,"))
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, **choices):
+        path = tmp_path / "table.csv"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return load(path, Choices(**choices))
+
+    return read
+
+
+@pytest.fixture
+def read_column(read):
+    def read_column(cells, separator=",", **choices):
+        rows = [[cell, str(n % 3), "ab"[n % 2]] for n, cell in enumerate(cells)]
+        return read(written([["x", "other", "y"], *rows], delimiter=separator), **choices)
+
+    return read_column
+
+
+CLEAN = written()
+QUOTED = written(quoting=csv.QUOTE_ALL)
+VARIANTS = {
+    "clean": CLEAN,
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "Windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "UTF-16": written(delimiter="\t").encode("utf-16"),
+    "old Mac": CLEAN.replace("\n", "\r"),
+    "semicolons": written(delimiter=";"),
+    "bars": written(delimiter="|"),
+    "spaces": written(delimiter=" "),
+    "aligned": "".join(f'  {a:>4}  "{b}"\t{c:>12} {d} \n' for a, b, c, d in [HEADER, *ROWS]),
+    "padded": CLEAN.replace(",", " , "),
+    "padded quotes": QUOTED.replace(",", ", "),
+    "apostrophes": QUOTED.replace('"', "'"),
+    "no header": written(ROWS),
+    "title": "Customers, all regions\n\n" + CLEAN,
+    "padded title": "Customers,,,\nExported,2024-01-31,by,Ann\n,,,\n" + CLEAN,
+    "title and no header": "# customers\n" + written(ROWS),
+    "sep line": "sep=;\n" + written(delimiter=";"),
+    "units": written([HEADER, ["years", "", "EUR", ""], *ROWS]),
+    "groups": written([["who", "who", "money", "money"], HEADER, *ROWS]),
+    "default names": written([range(4), *ROWS]),
+    "numbers as names": written([["2019", "city", "2020", "label"], *ROWS]),
+    "numpy header": "# " + written(delimiter=" "),
+    "R row names": written([HEADER, *([n + 1, *row] for n, row in enumerate(ROWS))]),
+    "pandas index": written([["", *HEADER], *([n, *row] for n, row in enumerate(ROWS))]),
+    "trailing separator": CLEAN.replace("\n", ",\n"),
+    "trailing separator in the header": written([[*HEADER, ""], *ROWS]),
+    "trailing separator in the rows": written([HEADER, *([*row, ""] for row in ROWS)]),
+    "blank rows": written([HEADER, [], *ROWS[:3], ["  "], [""] * 4, *ROWS[3:], *[[""] * 4] * 50]),
+    "totals": CLEAN + "Total,,123456,16\n\nSource: the ledger\n",
+    "two files joined": written([HEADER, *ROWS[:20], HEADER, *ROWS[20:]]),
+    "label spellings": CLEAN.replace("yes", " YES", 3).replace("no\n", "No \n", 4),
+    "category spellings": CLEAN.replace("Zürich", "zu\u0308rich", 2).replace("o P", "o\u00a0 P", 2),
+    "decimal comma": written(incomes(lambda x: str(x).replace(".", ",")), delimiter=";"),
+    "decimal comma and spaces": written(incomes(lambda x: str(x).replace(".", ",")), delimiter=" "),
+    "thousands commas": written(incomes(lambda x: f"{x:,}")),
+    "thousands points": written(incomes(european), delimiter=";"),
+    "accounts": written(incomes(lambda x: f"${x:,}" if x > 0 else f"(${-x:,})")),
+    "typographic minus": CLEAN.replace("-", "−"),
+    "unit in the cell": written(incomes(lambda x: f"{x} EUR")),
+}
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_a_file_as_people_save_it_gives_the_same_numbers(read, variant):
+    dataset = read(VARIANTS[variant])
+    assert dataset.X.tolist() == X.tolist()
+    assert dataset.y.tolist() == Y.tolist()
+    assert dataset.categorical.tolist() == [False, True, False]
+
+
+@pytest.mark.parametrize(
+    ("variant", "note"),
+    [
+        ("no header", "no header row"),
+        ("title", "Skipped 1 row above"),
+        ("totals", "below the data, from “Total"),
+        ("trailing separator", "1 empty column"),
+        ("two files joined", "repeat of the header"),
+        ("label spellings", "were merged: “churn”"),
+        ("decimal comma", "decimal comma"),
+        ("pandas index", "identifier"),
+    ],
+)
+def test_nothing_is_dropped_or_recoded_silently(read, variant, note):
+    assert note in " ".join(read(VARIANTS[variant]).notes)
+
+
+@pytest.mark.parametrize("variant", ["byte-order mark", "Windows", "UTF-16", "padded", "units", "groups"])
+def test_names_come_from_the_header(read, variant):
+    assert read(VARIANTS[variant]).columns == ("age", "city", "income")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_accented_names_can_be_chosen(read, encoding):
+    text = CLEAN.replace("churn", "résilié").replace("yes", "confirmé")
+    assert read(text.encode(encoding), target="résilié", positive="confirmé").y.tolist() == Y.tolist()
+
+
+@pytest.mark.parametrize("gap", ["", " ", "?", " ?", "NA", "n/a", "#DIV/0!", "-", "inf", "about 12"])
+@pytest.mark.parametrize("header", [[HEADER], []])
+def test_a_gap_among_numbers_is_missing_even_in_the_first_row(read, gap, header):
+    dataset = read(written([*header, [gap, *ROWS[0][1:]], *ROWS[1:]]))
+    assert np.isnan(dataset.X[0, 0])
+    assert dataset.X[1:].tolist() == X[1:].tolist()
+    assert "bin of their own" in " ".join(dataset.notes)
+
+
+def test_a_few_numbers_and_a_word_are_categories(read_column):
+    dataset = read_column(["0", "1", "2", "3+", "None"] * 6)
+    assert dataset.X[:5, 0].tolist() == [0, 1, 2, 3, 4]
+    assert dataset.categorical[0]
+
+
+def test_other_columns_settle_what_a_point_means(read):
+    rows = "1.234;0,5;a\n987;1,5;b\n12.000;2,25;a\n5;0,5;b\n"
+    assert read("x;z;y\n" + rows).X[:, 0].tolist() == [1234, 987, 12000, 5]
+    assert read("x;z;y\n" + rows.replace(",", ".")).X[:, 0].tolist() == [1.234, 987, 12, 5]
+
+
+def test_an_unclear_mark_is_reported(read_column):
+    assert "Taken to have a decimal point" in " ".join(read_column(["1,234", "987"] * 3, ";").notes)
+
+
+@pytest.mark.parametrize(
+    "layout",
+    ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y", "%B %d, %Y", "%m/%d/%y", "%Y/%m/%d"],
+)
+def test_dates_are_read_as_days(read_column, layout):
+    dates = np.datetime64("2024-01-01") + 9 * np.arange(30)
+    dataset = read_column([date.strftime(layout) for date in dates.tolist()])
+    assert dataset.X[:, 0].tolist() == (45292 + 9 * np.arange(30)).tolist()
+
+
+def test_ambiguous_dates_are_left_out_until_asked_for(read_column):
+    cells = ["01/02/2024", "03/01/2024"] * 3
+    assert read_column(cells).columns == ("other",)
+    assert "day first or month first" in " ".join(read_column(cells).notes)
+    assert read_column(cells, keep="x").X[:2, 0].tolist() == [45323, 45294]
+
+
+def test_quoted_line_breaks_and_inch_marks_stay_in_their_cells(read):
+    dataset = read('x,z,y\n"one\ntwo",1,a\n5" nail,2,b\n"one\ntwo",3,a\n5" nail,5,b\n')
+    assert dataset.X.tolist() == [[1, 1], [0, 2], [1, 3], [0, 5]]
+
+
+def test_a_short_row_is_reported(read):
+    dataset = read(written([HEADER, *ROWS[:9], ROWS[9][:3], *ROWS[10:]]))
+    assert len(dataset.y) == 39
+    assert "line 11" in " ".join(dataset.notes)
+
+
+def test_arff(read):
+    dataset = read(
+        "% A comment\n@RELATION r\n@attribute 'the size' numeric\n@attribute grade {1,2,10}\n"
+        "@attribute note string\n@attribute class {no,yes}\n@DATA\n"
+        "1.5,10,'a, b',yes\n% another\n?,2,'it\\'s',no\n2,1,?,no\n4, 1, 'a, b', yes\n"
+    )
+    np.testing.assert_array_equal(dataset.X, [[1.5, 2, 0], [np.nan, 1, 1], [2, 0, np.nan], [4, 0, 0]])
+    assert dataset.columns == ("the size", "grade", "note")
+    assert dataset.categorical.tolist() == [False, True, True]
+
+
+PROBLEMS = {
+    "empty": b"",
+    "no rows": " \n,,,\n",
+    "only a header": "age,city,churn\n",
+    "binary": np.random.default_rng(0).bytes(5000),
+    "compressed": b"\x1f\x8b\x08" + bytes(50),
+    "JSON": '[{"a": 1, "b": 2},\n{"a": 1, "b": 2}]',
+    "only one column": "x\n1\n2\n1\n2\n",
+    "Line 7 has 5 cells": written([HEADER, *ROWS[:5], [*ROWS[5], "extra"], *ROWS[6:]]),
+    "Line 7 opens a quote": written([HEADER, *ROWS[:5]]) + '1,"Bern,2,no\n' + written(ROWS),
+    "Line 42 opens a quote": CLEAN + '1,Bern,2,"no\n' + written(ROWS),
+    "sparse": "@relation r\n@attribute a numeric\n@attribute b numeric\n@data\n{0 1}\n",
+}
+
+
+@pytest.mark.parametrize("cause", PROBLEMS)
+def test_a_bad_file_gets_its_cause(read, cause):
+    with pytest.raises(InputError, match=cause):
+        read(PROBLEMS[cause])
+
+
+@pytest.mark.parametrize("variant", ["clean", "spaces", "apostrophes"])
+@pytest.mark.parametrize(
+    ("limit", "largest", "noun"),
+    [("MAX_ROWS", 40, "rows"), ("MAX_COLUMNS", 4, "columns"), ("MAX_CELLS", 160, "cells")],
+)
+def test_limits_are_exact(read, monkeypatch, variant, limit, largest, noun):
+    monkeypatch.setattr(limits, limit, largest)
+    assert len(read(VARIANTS[variant]).y) == 40
+    monkeypatch.setattr(limits, limit, largest - 1)
+    with pytest.raises(InputError, match=f"limit of {largest - 1} {noun}"):
+        read(VARIANTS[variant])
+
+
+def test_an_oversize_file_is_refused(read, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_BYTES", 100)
+    with pytest.raises(InputError, match="larger than the limit"):
+        read(CLEAN)
+
+
+def test_paths_that_are_no_file(tmp_path):
+    with pytest.raises(InputError, match="no file"):
+        load(tmp_path / "absent.csv")
+    with pytest.raises(InputError, match="folder"):
+        load(tmp_path)
+
+
+def test_a_column_may_mix_date_layouts(read_column):
+    dataset = read_column(["2024-03-01", "25/03/2024", "2024-03-02 12:00", "04/03/2024"] * 2)
+    assert dataset.X[:4, 0].tolist() == [45352, 45376, 45353.5, 45355]
+
+
+@pytest.mark.parametrize("first", ["5.1,3.5,rare", "1,2,3", "4,1,a"])
+def test_an_unusual_first_row_is_still_data(read, first):
+    rows = "".join(f"{n % 9}.5,{n % 4},{'a3'[n % 2]}\n" for n in range(30))
+    assert len(read(f"{first}\n{rows}").y) == 31
+
+
+def test_a_separator_inside_every_cell_does_not_split_it(read):
+    dataset = read("tags,size,y\n" + "".join(f"a;b;c{n % 3},{n % 7},{n % 2}\n" for n in range(30)))
+    assert dataset.columns == ("tags", "size")
+
+
+def test_accents_that_first_come_late_in_a_file(read):
+    text = "x,y\n" + f"{'1' * 50},no\n" * 40_000 + "2,fermé\n3,fermé\n"
+    assert read(text).classes == ("no", "fermé")
+
+
+def test_a_stray_byte_late_in_utf8_costs_one_character(read):
+    text = ("x,y\n" + f"{'é' * 50},no\n" * 20_000).encode() + b"\xe9,yes\na,yes\n"
+    assert read(text).y.sum() == 2

@@ -1,0 +1,160 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from lmc_dash.data.choices import Choices
+from lmc_dash.data.sources import load
+from lmc_dash.errors import InputError
+
+ROWS = 200
+STEPS = np.arange(ROWS)
+NOISE = np.random.default_rng(0).normal(size=ROWS)
+SHUFFLED = np.random.default_rng(1).permutation(ROWS)
+LABELS = STEPS % 2
+
+
+def table(label=LABELS, **columns):
+    return pd.DataFrame({"noise": NOISE, **columns, "label": label})
+
+
+def notes(source, **choices):
+    return " ".join(load(source, Choices(**choices)).notes)
+
+
+@pytest.mark.parametrize("target", ["Kind", " kind ", 2, "2"])
+def test_the_target_is_a_name_or_a_number(target):
+    dataset = load(table(Kind=STEPS % 4 == 0), Choices(target))
+    assert dataset.columns == ("noise", "label")
+    assert dataset.y.sum() == 50
+
+
+@pytest.mark.parametrize("pair", [(0, 1), (-1, 1), (False, True), ("no", "yes"), ("N", "Y"), ("0.0", "1.0")])
+@pytest.mark.parametrize("positives", [20, 180])
+def test_the_obvious_class_is_positive_however_common(pair, positives):
+    labels = [pair[int(step < positives)] for step in STEPS]
+    assert load(table(labels)).y.sum() == load((NOISE[:, None], labels)).y.sum() == positives
+
+
+def test_otherwise_a_table_takes_the_rarer_class_and_a_pair_follows_scikit_learn():
+    labels = np.where(STEPS < 20, 1, 2)
+    assert load(table(labels)).classes == ("2", "1")
+    assert load((NOISE[:, None], labels)).classes == ("1", "2")
+
+
+def test_more_classes_become_one_against_the_rest():
+    flowers = table(np.array(["iris", "rose", "rose", "tulip"])[STEPS % 4])
+    assert load(flowers).classes == ("not rose", "rose")
+    assert load(flowers, Choices(positive="TULIP")).y.tolist() == (STEPS % 4 == 3).tolist()
+    assert "3 classes" in notes(flowers)
+
+
+IDENTIFIERS = {
+    "row": STEPS + 1,
+    "shuffled": SHUFFLED,
+    "with gaps": SHUFFLED + SHUFFLED // 3,
+    "name": [f"Person {n}" for n in SHUFFLED],
+    "PatientID": SHUFFLED**3,
+    "subject_id": STEPS // 3,
+    "account no": SHUFFLED**3,
+}
+MEASUREMENTS = {
+    "height": NOISE + 170,
+    "sorted": np.sort(NOISE),
+    "salary": (NOISE * 1e5 + 1e6).round(),
+    "paid": SHUFFLED**3,
+    "age": 20 + SHUFFLED % 60,
+    "region id": STEPS % 5,
+    "when": pd.date_range("2024-01-01", periods=ROWS),
+}
+
+
+@pytest.mark.parametrize("name", IDENTIFIERS)
+def test_an_identifier_is_left_out_and_can_be_put_back(name):
+    source = table(**{name: IDENTIFIERS[name]})
+    assert load(source).columns == ("noise",)
+    assert f"look noiseless: “{name}”" in notes(source)
+    assert load(source, Choices(keep=(name,))).columns == ("noise", name)
+
+
+def test_a_measurement_is_no_identifier():
+    assert load(table(**MEASUREMENTS)).columns == ("noise", *MEASUREMENTS)
+
+
+def test_numeric_arrays_keep_every_column_and_are_not_changed():
+    X = np.column_stack([STEPS, np.full(ROWS, np.nan), np.where(STEPS, NOISE, np.inf)])
+    assert load((X, LABELS)).X.shape == (ROWS, 3)
+    assert "like identifiers: “x1”" in notes((X, LABELS))
+    assert X[0, 2] == np.inf
+
+
+def test_columns_can_be_dropped_and_names_are_made_distinct():
+    source = table(a=NOISE, b=-NOISE).set_axis(["x", "x", " ", "label"], axis=1)
+    assert load(source).columns == ("x", "x (2)", "column 3")
+    assert load(source, Choices(drop=("1", "column 3"))).columns == ("x (2)",)
+
+
+def test_category_codes_ignore_row_order_and_unlabelled_rows():
+    source = table(np.where(STEPS % 4 == 1, np.nan, STEPS % 3 == 0), kind=list("dbca") * 50)
+    assert load(source).X[:3, 1].tolist() == [2, 1, 0]
+    assert load(source[::-1]).X[::-1].tolist() == load(source).X.tolist()
+    assert "Left out 50 rows with no label" in notes(source)
+
+
+def test_duplicates_and_conflicts_agree_with_pandas():
+    source = pd.DataFrame(np.random.default_rng(0).choice([-1, 0, 1, np.nan], (300, 4)))
+    source["label"] = np.arange(300) % 2
+    conflicts = (source.groupby([0, 1, 2, 3], dropna=False).label.transform("nunique") > 1).sum()
+    assert f"Kept {source.duplicated().sum()} duplicate rows" in notes(source)
+    assert f"{conflicts} rows conflict" in notes(source)
+
+
+@pytest.mark.parametrize("leak", [LABELS * 100 + NOISE, list("abcd") * 50, STEPS % 4])
+def test_a_column_that_gives_the_label_away_is_reported(leak):
+    assert "give the label away: “leak”." in notes(table(leak=leak))
+
+
+def test_an_outlier_is_reported_but_a_sparse_column_is_not():
+    source = table(wild=np.where(STEPS == 7, 1e6, NOISE), sparse=np.where(STEPS < 5, NOISE, 0))
+    assert "one of 100 bins: “wild”." in notes(source)
+
+
+def test_a_clean_table_raises_no_alarm():
+    assert load(table()).notes == ("Read as numbers: “noise”.",)
+
+
+def test_notes_stay_short_for_a_wide_table():
+    X = np.random.default_rng(0).choice([0, 1, 2, np.nan, np.inf], (30, 5000))
+    assert len(notes((X, LABELS[:30]))) < 1000
+
+
+@pytest.mark.parametrize(
+    ("source", "choices", "cause"),
+    [
+        (table(NOISE), {}, "“label” is continuous"),
+        (table(SHUFFLED % 60), {}, "continuous"),
+        (table(IDENTIFIERS["name"]), {}, "like an identifier"),
+        (table("yes"), {}, "only one class, “yes”"),
+        (table(STEPS == 0), {}, "“True” has only 1 row"),
+        (table(), {"target": "lable"}, "Did you mean “label”"),
+        (table(), {"target": 0}, "a number from 1 to 2"),
+        (table(), {"drop": "absent"}, "no column “absent”"),
+        (table(), {"positive": "maybe"}, "Its classes are “0” and “1”"),
+        (table(noise=5), {}, "no usable feature.*same value"),
+        (table(noise=STEPS), {}, "no usable feature.*identifier"),
+        (table()[:0], {}, "empty"),
+        ((NOISE, LABELS), {}, "X must be a table"),
+        ((NOISE[:, None], LABELS[1:]), {}, "as many labels"),
+        (([[1, 2], [3]], [0, 1]), {}, "differ in length"),
+        ((NOISE[:, None], np.full(ROWS, np.nan)), {}, "Every label is missing"),
+        (NOISE, {}, "not as ndarray"),
+    ],
+)
+def test_a_table_that_cannot_be_used_gets_its_cause(source, choices, cause):
+    with pytest.raises(InputError, match=cause):
+        load(source, Choices(**choices))
+
+
+def test_choices_travel_in_a_query():
+    choices = Choices(3, "a&b", ("x, y", "z"), ("id",))
+    assert Choices.from_query([("depth", "3"), *choices.to_query()]) == choices
+    assert Choices.from_query([("target", ""), ("drop", "")]).to_query() == []
