@@ -4,7 +4,7 @@ import io
 import numpy as np
 import pytest
 
-from lmc_dash.data import limits
+from lmc_dash.data import delimited, limits
 from lmc_dash.data.choices import Choices
 from lmc_dash.data.sources import load
 from lmc_dash.errors import InputError
@@ -268,3 +268,18 @@ def test_accents_that_first_come_late_in_a_file(read):
 def test_a_stray_byte_late_in_utf8_costs_one_character(read):
     text = ("x,y\n" + f"{'é' * 50},no\n" * 20_000).encode() + b"\xe9,yes\na,yes\n"
     assert read(text).y.sum() == 2
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_the_short_way_for_large_files_gives_the_same_numbers(read, monkeypatch, variant):
+    monkeypatch.setattr(delimited, "HEAD_BYTES", 500)
+    assert read(VARIANTS[variant]).X.tolist() == X.tolist()
+
+
+def test_a_long_column_of_names_is_left_out_and_can_be_put_back(read):
+    order = np.random.default_rng(0).permutation(60_000)
+    text = "name,pair,y\n" + "".join(f"N{n:05},P{n // 3},{n % 2}\n" for n in order)
+    assert read(text).columns == ("pair",)
+    assert read(text, keep="name").X[:, 0].tolist() == order.tolist()
+    with pytest.raises(InputError, match="60,000 different values"):
+        read(text, target="name")

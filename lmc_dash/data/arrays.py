@@ -38,7 +38,7 @@ def read_pair(name: str, X: Any, y: Any) -> Table:
         if np.ma.isMaskedArray(X):
             features = np.where(X.mask, np.nan, features)
         names, columns = [f"x{n + 1}" for n in range(features.shape[1])], [*map(_column, features.T)]
-    target = _column(labels)
+    target = _column(labels).in_full()
     if target.kind == "empty":
         raise InputError("Every label is missing.")
     return Table(

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pyarrow as pa
@@ -11,9 +11,11 @@ import pyarrow.compute as pc
 
 from lmc_dash.data import notation
 from lmc_dash.data.dates import read_dates
-from lmc_dash.data.table import MAX_CLASSES, SHOWN_ROWS, Column, Remark, number_column, quoted
+from lmc_dash.data.identifiers import IDENTIFIER
+from lmc_dash.data.table import MAX_CLASSES, SHOWN_ROWS, Column, Deferred, Remark, number_column, quoted
 
 _SAMPLE = 200
+_NAMES_SAMPLE = 5000
 _DECIMAL_COMMA = ("Read with a decimal comma, with any point marking thousands", "")
 _AMBIGUOUS_DATES = "dates that may be day first or month first, unlike 2024-01-31"
 _WITH_UNIT = re.compile(r"-?\d[\d.,]* ?((?:[^\W\d_]|°)[^\s\\]{0,9})")
@@ -50,12 +52,32 @@ class _Distinct:
 
 def read_column(text: pa.Array | pa.ChunkedArray, mark: str | None = ".") -> Column:
     """`mark` is the table's decimal mark, if known. It decides cells like 1,234 where the column cannot."""
+    if text.type == pa.float64():
+        return number_column(text.to_numpy(zero_copy_only=False))
     shown = tuple(cell or "" for cell in text[:SHOWN_ROWS].to_pylist())
     if not pa.types.is_dictionary(text.type):
         with suppress(pa.ArrowInvalid):
             _plain_numbers(text[:_SAMPLE], mark, shown)  # Arrow is slow to fail on a whole column of words
             return _plain_numbers(text, mark, shown)
+        if len(text) > 10 * _NAMES_SAMPLE and _is_names(text, mark):
+            # Sorting a million names takes longer than reading their file, and they are seldom wanted.
+            blank = np.broadcast_to(0.0, len(text))
+            later = Deferred(partial(_by_distinct_cells, text, mark, shown), text.nbytes)
+            return Column("category", blank, shown, doubt=IDENTIFIER, deferred=later)
+    return _by_distinct_cells(text, mark, shown)
 
+
+def _is_names(text: pa.Array | pa.ChunkedArray, mark: str | None) -> bool:
+    """Whether a sample is all different words. Were only half the column distinct, it would have twins."""
+    rows = np.sort(np.random.default_rng(0).choice(len(text), _NAMES_SAMPLE, replace=False))
+    sample = text.take(rows)
+    if len(sample.unique()) < _NAMES_SAMPLE:
+        return False
+    column = read_column(sample, mark)
+    return column.kind == "category" and np.nanmax(column.values) + 1 == _NAMES_SAMPLE
+
+
+def _by_distinct_cells(text: pa.Array | pa.ChunkedArray, mark: str | None, shown: tuple[str, ...]) -> Column:
     encoded = text.dictionary_encode()
     encoded = encoded.combine_chunks() if isinstance(encoded, pa.ChunkedArray) else encoded
     tidy = _tidied(encoded.dictionary)

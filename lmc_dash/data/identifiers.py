@@ -4,6 +4,8 @@ import re
 
 import numpy as np
 
+IDENTIFIER = "an identifier, which would make any data look noiseless"
+
 _ID_WORDS = {"id", "uid", "uuid", "guid", "rowid", "userid", "customerid", "patientid", "identifier"}
 _SERIAL_WORDS = {"no", "nr", "num", "number", "key", "code", "row", "serial", "account", "phone", "record"}
 _FEWEST_ROWS = 8  # among fewer, a column is often distinct by chance
@@ -11,6 +13,8 @@ _FEWEST_ROWS = 8  # among fewer, a column is often distinct by chance
 
 def is_identifier(name: str, kind: str, values: np.ndarray) -> bool:
     if kind == "date" or (values[:100] % 1 > 0).any():
+        return False
+    if kind == "category" and np.fmax.reduce(values) < min(20, len(values) / 2 - 1):
         return False
     present = values[~np.isnan(values)]
     if len(present) < _FEWEST_ROWS or (present != np.floor(present)).any():

@@ -111,9 +111,12 @@ def find_layout(head: list[Row]) -> Layout:
 
 
 def read_grid(name: str, layout: Layout, grid: pa.Table) -> Table:
-    """The table in a grid of text that starts at the layout's first row of data."""
+    """The table in a grid of cells that starts at the layout's first row of data."""
     notes = list(layout.notes)
-    last = [[(cell or "").strip() for cell in column[-_MOST_FOOTER_ROWS:].to_pylist()] for column in grid]
+    last = [
+        ["" if cell is None else str(cell).strip() for cell in column[-_MOST_FOOTER_ROWS:].to_pylist()]
+        for column in grid
+    ]
     tail = [list(row) for row in zip(*last, strict=True)]
     footer: list[Row] = []
     while tail and _is_footer(tail[-1], grid):
@@ -153,18 +156,20 @@ def _is_footer(row: Row, grid: pa.Table) -> bool:
     is_remark = index == 0 and len(row) > 1 and not rest and not notation.is_quantity(first)
     is_total = bool(_TOTAL.match(first)) and all(map(notation.is_quantity, rest))
     # A word that other rows have too is one of the column's categories.
-    return (is_remark or is_total) and pc.sum(
-        pc.equal(pc.ascii_trim_whitespace(grid[index]), first)
-    ).as_py() < 2
+    return (is_remark or is_total) and _holds(grid[index], first).sum() < 2
 
 
 def _header_repeats(names: Row, grid: pa.Table) -> np.ndarray:
     """The rows that repeat the header, as where files were joined end to end."""
-    repeats = np.full(len(grid), any(names))
+    repeats = np.full(len(grid), any(names) and pa.float64() not in grid.schema.types)
     for name, column in zip(names, grid, strict=True):
         if name and repeats.any():
-            repeats &= pc.equal(pc.ascii_trim_whitespace(column), name).fill_null(False).to_numpy()
+            repeats &= _holds(column, name)
     return repeats
+
+
+def _holds(column: pa.ChunkedArray, word: str) -> np.ndarray:
+    return pc.equal(pc.ascii_trim_whitespace(column.cast(pa.string())), word).fill_null(False).to_numpy()
 
 
 def _skipped(rows: list[Row], where: str) -> str:

@@ -144,6 +144,7 @@ def _size(kept: Table | Reading | str) -> int:
         text = sum(
             len(cell) for column in kept.columns.values() for cell in (*column.categories, *column.cells)
         )
+        text += sum(column.deferred.size for column in kept.columns.values() if column.deferred)
         return len(kept.columns) * (8 * kept.rows + _COLUMN_BYTES) + text
     return 100_000 + (kept.dataset.X.nbytes if isinstance(kept, Reading) and kept.dataset else 0)
 

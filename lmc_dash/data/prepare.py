@@ -9,13 +9,12 @@ import numpy as np
 from lmc_dash.data import labels, reports
 from lmc_dash.data.choices import Choices
 from lmc_dash.data.dataset import Dataset
-from lmc_dash.data.identifiers import is_identifier
+from lmc_dash.data.identifiers import IDENTIFIER, is_identifier
 from lmc_dash.data.table import Table, counted, folded, listed, quoted, short
 from lmc_dash.errors import InputError
 
 CHOSEN = "left out by choice"
 EMPTY = "empty"
-IDENTIFIER = "an identifier, which would make any data look noiseless"
 
 
 @dataclass
@@ -85,7 +84,7 @@ def _decide(reading: Reading, table: Table, choices: Choices) -> None:
     reading.left_out |= {name: CHOSEN for name in table.columns if name in drop}
     reading.left_out.pop(target, None)
 
-    reading.classes, codes = labels.classes_of(target, table.columns[target])
+    reading.classes, codes = labels.classes_of(target, table.columns[target].in_full())
     if choices.positive:
         reading.positive = labels.find_class(choices.positive, reading.classes, target)
     elif target == usable[-1] and table.positive in reading.classes:
@@ -124,7 +123,7 @@ def _find_column(table: Table, given: str | int) -> str:
 def _dataset(table: Table, reading: Reading, target: str, positive: str, y: np.ndarray) -> Dataset:
     classes = labels.two_classes(reading.classes, positive)
     features = {
-        name: column
+        name: column.in_full()
         for name, column in table.columns.items()
         if name != target and name not in reading.left_out
     }

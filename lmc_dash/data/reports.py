@@ -9,6 +9,7 @@ from lmc_dash.data.table import Column, counted, listed, quoted
 from lmc_dash.settings import DEFAULTS
 
 _SAMPLE = 2000
+_BLOCK_ROWS = 32_768  # few enough to stay in the processor's cache
 _MANY_CATEGORIES = 100
 
 
@@ -39,7 +40,10 @@ def feature_notes(columns: dict[str, Column], X: np.ndarray, y: np.ndarray) -> I
 
 
 def row_notes(X: np.ndarray, y: np.ndarray) -> Iterator[str]:
-    negatives, positives = _label_counts(_row_hashes(X), y)
+    hashes = _row_hashes(X)
+    if np.diff(np.sort(hashes)).all():
+        return
+    negatives, positives = _label_counts(hashes, y)
     if duplicates := len(y) - np.count_nonzero(negatives) - np.count_nonzero(positives):
         yield f"Kept {counted(int(duplicates), 'duplicate row')}: the same in features and label."
     if conflicts := (negatives + positives)[(negatives > 0) & (positives > 0)].sum():
@@ -49,11 +53,13 @@ def row_notes(X: np.ndarray, y: np.ndarray) -> Iterator[str]:
 def _row_hashes(X: np.ndarray) -> np.ndarray:
     """64 bits a row: ample for a count in a note, and far quicker than sorting whole rows."""
     hashes = np.zeros(len(X), np.uint64)
-    for column in X.T:
-        hashes ^= column.view(np.uint64)
-        for _ in range(2):
-            hashes ^= hashes >> 32
-            hashes *= 0x9E3779B97F4A7C15
+    for start in range(0, len(X), _BLOCK_ROWS):
+        block = hashes[start : start + _BLOCK_ROWS]
+        for column in X[start : start + _BLOCK_ROWS].T:
+            block ^= column.view(np.uint64)
+            for _ in range(2):
+                block ^= block >> 32
+                block *= 0x9E3779B97F4A7C15
     return hashes
 
 

@@ -1,7 +1,7 @@
 """A user's table with its cells understood, before any column is chosen as the target."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -14,6 +14,14 @@ Kind = Literal["number", "date", "category", "empty"]
 Remark = tuple[str, str]  # a heading that several columns may share, and this column's detail
 
 
+@dataclass(frozen=True)
+class Deferred:
+    """The way to a column that is costly to read and unlikely to be used."""
+
+    read: Callable[[], "Column"]
+    size: int  # the bytes that it holds meanwhile
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     kind: Kind
@@ -22,6 +30,10 @@ class Column:
     categories: tuple[str, ...] = ()  # their names, unless there are more than MAX_CLASSES
     remarks: tuple[Remark, ...] = ()
     doubt: str = ""  # why it should not be used unless the user asks for it
+    deferred: Deferred | None = None  # if set, `values` is only a stand-in
+
+    def in_full(self) -> "Column":
+        return self.deferred.read() if self.deferred else self
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,66 +1,31 @@
 """Tables in text: CSV and its kin, and ARFF."""
 
-import csv
-import io
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 import chardet
 import clevercsv
 import numpy as np
-import pyarrow as pa
-import pyarrow.csv
 
 from lmc_dash.data import limits, notation
-from lmc_dash.data.layout import HEAD_ROWS, Layout, Row, find_layout, read_grid
-from lmc_dash.data.table import Column, Table, counted, number_text, quoted
+from lmc_dash.data.delimited import HEAD_BYTES, Dialect, split
+from lmc_dash.data.layout import HEAD_ROWS, Layout, find_layout, read_grid
+from lmc_dash.data.table import Column, Table, number_text
 from lmc_dash.errors import InputError
 
 FORMATS = "CSV, TSV, Excel (xlsx, xls), ARFF, Parquet or .mat"
 
-_HEAD_BYTES = 2_000_000
-_BLOCK_BYTES = 4_000_000
 _DIALECT_CHARACTERS = 8000
-_MISSING = sorted({spelt(word) for word in notation.MISSING for spelt in (str.lower, str.upper)} | {" "})
 _ATTRIBUTE = re.compile(r"""^\s*@attribute\s+(?:'(.*?)'|"(.*?)"|([^\s{]+))\s*(\{)?""", re.I | re.M)
-
-
-@dataclass(frozen=True)
-class _Dialect:
-    separator: str
-    quote: str = '"'
-    escape: str | None = None
-
-    def reader(self, text: bytes) -> Iterator[tuple[int, Row]]:
-        """Each row, with the number of lines up to its end."""
-        lines: Iterable[str] = io.TextIOWrapper(io.BytesIO(text), "utf-8", "replace")
-        if self.separator == " ":
-            lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
-        rows = csv.reader(
-            lines,
-            delimiter=self.separator,
-            quotechar=self.quote,
-            escapechar=self.escape,
-            skipinitialspace=True,
-        )
-        try:
-            yield from ((rows.line_num, row) for row in rows)
-        except csv.Error:
-            raise InputError(
-                f"A cell near line {rows.line_num:,} is too long for a table. "
-                "Look for a quote that is opened and never closed."
-            ) from None
 
 
 def read_text(name: str, path: Path) -> Table:
     text = _as_utf8(path.read_bytes())
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    head = text[:_HEAD_BYTES].decode(errors="ignore")
+    head = text[:HEAD_BYTES].decode(errors="ignore")
     if not head.strip():
         raise InputError("The file is empty: it has no rows.")
     if re.search(r"^[ \t]*@relation\b", head, re.I | re.M):
@@ -69,13 +34,11 @@ def read_text(name: str, path: Path) -> Table:
         raise InputError(f"This is JSON, XML or a web page, not a table. Save the table as {FORMATS}.")
 
     dialect = _find_dialect(head)
-    first = list(islice(dialect.reader(text[:_HEAD_BYTES]), HEAD_ROWS))
+    first = list(islice(dialect.reader(text[:HEAD_BYTES]), HEAD_ROWS))
     layout = find_layout([row for _, row in first])
     if dialect.separator == ",":
         layout = replace(layout, mark=layout.mark or ".")
-    lines_above = first[layout.start - 1][0] if layout.start else 0
-    text = b"".join(text.split(b"\n", lines_above)[lines_above:])
-    table = _read_rows(name, text, dialect, layout, lines_above)
+    table = _read_rows(name, text, dialect, layout, first[layout.start - 1][0] if layout.start else 0)
     if len(table.columns) == 1:
         raise InputError(
             "The file has only one column, so there is no feature to learn from. Columns are separated by "
@@ -85,7 +48,7 @@ def read_text(name: str, path: Path) -> Table:
 
 
 def _as_utf8(raw: bytes) -> bytes:
-    evidence = len(raw) if raw[:_HEAD_BYTES].isascii() and not raw.isascii() else _HEAD_BYTES
+    evidence = len(raw) if raw[:HEAD_BYTES].isascii() and not raw.isascii() else HEAD_BYTES
     encoding = chardet.detect(raw, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=evidence)[
         "encoding"
     ]
@@ -94,7 +57,7 @@ def _as_utf8(raw: bytes) -> bytes:
     return raw if encoding in ("ascii", "utf-8") else raw.decode(encoding, "replace").encode()
 
 
-def _find_dialect(head: str) -> _Dialect:
+def _find_dialect(head: str) -> Dialect:
     lines = [line for line in head.split("\n", HEAD_ROWS)[:HEAD_ROWS] if line.strip(",;\t| ")] or [""]
     # The later lines are clear of any title, and a few of them are enough.
     top, lines = lines[:1], lines[min(len(lines) // 3, 30) :]
@@ -108,7 +71,7 @@ def _find_dialect(head: str) -> _Dialect:
     separator = regular[0] if regular else " "
     in_apostrophes = re.search(rf"(?m)(^|[{separator}] *)'[^'\n]*'([{separator}]|$)", sample)
     escaped_quote = re.search(rf'\\"[^{separator}"\n]', head)
-    return _Dialect(
+    return Dialect(
         separator, "'" if in_apostrophes and '"' not in head else '"', "\\" if escaped_quote else None
     )
 
@@ -122,81 +85,9 @@ def _is_spaced(line: str, mark: str) -> bool:
     return len(cells) > 1 and in_numbers
 
 
-def _read_rows(name: str, text: bytes, dialect: _Dialect, layout: Layout, lines_above: int) -> Table:
-    width = len(layout.names)
-    padding = b"\n\t " + dialect.separator.encode()
-    if not text[-width:].strip(padding):  # spreadsheets may add a million rows of bare separators
-        text = text[: text.find(b"\n", len(text.rstrip(padding))) + 1 or None]
-    quote = dialect.quote.encode()
-    if (lines := text.count(b"\n")) > min(limits.MAX_ROWS, limits.MAX_CELLS / width):
-        limits.check_shape(0 if quote in text or b"\n\n" in text else lines, width)
-
-    grid = None
-    padded_quotes = quote in text and dialect.separator.encode() + b" " + quote in text
-    if dialect.separator != " " and not padded_quotes:
-        with suppress(pa.ArrowInvalid):
-            grid = _grid(text, dialect, width)
-    if grid is None or (quote in text and len(grid) < lines and text.count(quote) % 2):
-        text, notes = _squared(text, dialect, width, lines_above)
-        layout, grid = replace(layout, notes=(*layout.notes, *notes)), _grid(text, _Dialect(","), width)
-    del text
-    return read_grid(name, layout, grid)
-
-
-def _grid(text: bytes, dialect: _Dialect, width: int) -> pa.Table:
-    """The cells of a regular table, at the speed of Arrow."""
-    schema = pa.schema([(str(index), pa.string()) for index in range(width)])
-    batches, rows = [], 0
-    for batch in pyarrow.csv.open_csv(
-        pa.BufferReader(text or b"\n"),
-        pyarrow.csv.ReadOptions(column_names=schema.names, block_size=_BLOCK_BYTES, use_threads=False),
-        pyarrow.csv.ParseOptions(
-            delimiter=dialect.separator,
-            quote_char=dialect.quote,
-            escape_char=dialect.escape or False,
-            newlines_in_values=True,
-        ),
-        pyarrow.csv.ConvertOptions(column_types=schema, null_values=_MISSING, strings_can_be_null=True),
-    ):
-        batches.append(batch)
-        rows += len(batch)
-        limits.check_shape(rows, width)
-    return pa.Table.from_batches(batches, schema)
-
-
-def _squared(text: bytes, dialect: _Dialect, width: int, lines_above: int) -> tuple[bytes, list[str]]:
-    """An irregular table as plain CSV with `width` cells in every row, and notes on what that took."""
-    squared = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="")
-    writer = csv.writer(squared)
-    rows, begins = 0, lines_above + 1
-    odd: dict[str, list[int]] = {}
-    for end, row in dialect.reader(text):
-        line, begins = begins, lines_above + end + 1
-        if row and row[-1].endswith("\n") and row[-1].count(dialect.separator) >= width:
-            raise InputError(f"Line {line:,} opens a quote that is never closed. Close it or remove it.")
-        if len(row) != width:
-            if not "".join(row).strip():
-                continue
-            if len(row) == 1 or row[0].startswith("#"):
-                odd.setdefault("Skipped {} of text among the data", []).append(line)
-                continue
-            if "".join(row[width:]).strip() or (len(row) < width and dialect.separator == " "):
-                raise InputError(
-                    f"Line {line:,} has {len(row):,} cells, but the table has {width:,} columns: "
-                    f"{quoted(dialect.separator.join(row))}. Put quotes around a cell that holds the "
-                    "separator, and write ? for a missing one."
-                )
-            if len(row) < width:
-                odd.setdefault("Took the last cells of {} to be missing, as too few were given", []).append(
-                    line
-                )
-            row = [*row, *[""] * width][:width]
-        writer.writerow(row)
-        rows += 1
-        limits.check_shape(rows, width)
-    notes = [f"{what.format(counted(len(at), 'line'))}, from line {at[0]:,}." for what, at in odd.items()]
-    squared.seek(0)
-    return squared.buffer.read(), notes
+def _read_rows(name: str, text: bytes, dialect: Dialect, layout: Layout, lines_above: int) -> Table:
+    grid, notes = split(text, dialect, layout, lines_above)
+    return read_grid(name, replace(layout, notes=(*layout.notes, *notes)), grid)
 
 
 def _read_arff(name: str, text: bytes) -> Table:
@@ -208,11 +99,12 @@ def _read_arff(name: str, text: bytes) -> Table:
     body = re.sub(rb"(?m)^[ \t]*%.*", b"", rest[0]) if b"%" in rest[0] else rest[0]
     if re.match(rb"\s*\{", body):
         raise InputError("This ARFF file is sparse. Save it in the dense form, or as CSV.")
-    first_quote = re.search(rb"['\"]", body[:_HEAD_BYTES])
-    separator = _find_dialect(body[:_HEAD_BYTES].decode(errors="ignore")).separator
-    dialect = _Dialect(separator, first_quote[0].decode() if first_quote else "'", "\\")
+    first_quote = re.search(rb"['\"]", body[:HEAD_BYTES])
+    separator = _find_dialect(body[:HEAD_BYTES].decode(errors="ignore")).separator
+    dialect = Dialect(separator, first_quote[0].decode() if first_quote else "'", "\\")
     layout = Layout(["".join(attribute[:3]) for attribute in attributes], 0, ".")
-    table = _read_rows(name, body, dialect, layout, header.count(b"\n") + 1)
+    lines_above = header.count(b"\n") + 1
+    table = _read_rows(name, b"\n" * lines_above + body, dialect, layout, lines_above)
     columns = {
         title: _as_categories(column) if attribute[3] and column.kind == "number" else column
         for (title, column), attribute in zip(table.columns.items(), attributes, strict=False)
