@@ -2,9 +2,12 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
+import numpy as np
 import pytest
+import scipy.io
 
 from lmc_dash.data import library as module
+from lmc_dash.data import limits
 from lmc_dash.data.choices import Choices
 from lmc_dash.data.library import Library
 from lmc_dash.errors import InputError
@@ -96,3 +99,28 @@ def test_a_bundled_set_has_a_preview_too():
 def test_a_missing_folder_is_named(tmp_path):
     with pytest.raises(InputError, match="no data folder"):
         Library(tmp_path / "absent")
+
+
+@pytest.fixture
+def mat(folder):
+    scipy.io.savemat(folder / "a.mat", {"data": np.arange(8.0).reshape(4, 2), "labels": [0, 1, 0, 1]})
+    return folder / "a.mat"
+
+
+def test_a_packed_file_is_read_in_another_process(mat, parses):
+    assert Library(mat.parent).load("file-a-mat").X.ravel().tolist() == list(range(8))
+    assert parses == []
+
+
+def test_a_file_that_crashes_its_reader_is_only_refused(mat):
+    damaged = bytearray(mat.read_bytes())
+    damaged[damaged.index(b"data") + 4] = 255  # the code for the type of the numbers
+    mat.write_bytes(damaged)
+    with pytest.raises(InputError, match="damaged"):
+        Library(mat.parent).load("file-a-mat")
+
+
+def test_a_reader_that_takes_too_much_memory_is_ended(mat, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_READING_BYTES", 1000)
+    with pytest.raises(InputError, match="of memory"):
+        Library(mat.parent).load("file-a-mat")

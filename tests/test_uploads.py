@@ -16,8 +16,8 @@ from lmc_dash.web.uploads import blueprint
 CSV = b"size,kind,weight\n" + b"".join(b"%d,%c,%d.5\n" % (n % 7, b"ab"[n % 2], n) for n in range(40))
 
 
-def add(uploads, content=CSV, **options):
-    return uploads.add(io.BytesIO(content), "table.csv", "ann", **options)
+def add(uploads, content=CSV, check=id):
+    return uploads.add(io.BytesIO(content), "table.csv", "ann", check)
 
 
 def folders(uploads):
@@ -46,10 +46,9 @@ def test_an_upload_keeps_its_bytes_across_a_restart():
 
 
 def test_an_unreadable_file_is_not_kept():
-    uploads = Uploads()
     with pytest.raises(InputError, match="empty"):
-        add(uploads, b"")
-    assert folders(uploads) == []
+        Library().upload(io.BytesIO(b""), "table.csv", "ann")
+    assert folders(Uploads()) == []
 
 
 def test_a_full_disk_leaves_nothing(monkeypatch):
@@ -65,7 +64,7 @@ def test_a_full_disk_leaves_nothing(monkeypatch):
 
 def test_simultaneous_uploads_cannot_pass_the_quota_or_evict(monkeypatch):
     monkeypatch.setenv("LMC_UPLOAD_QUOTA_MB", "0.35")
-    first = add(Uploads(), bytes(100_000), check=id)
+    first = add(Uploads(), bytes(100_000))
     all_written = Barrier(6, timeout=30)
     with ThreadPoolExecutor(6) as pool:
         tries = [
@@ -86,7 +85,7 @@ def test_a_stream_stops_being_read_at_the_limit(monkeypatch):
     monkeypatch.setattr(limits, "MAX_BYTES", 1000)
     stream = io.BytesIO(bytes(5_000_000))
     with pytest.raises(InputError, match="larger than the limit"):
-        Uploads().add(stream, "big.csv", "ann")
+        Library().upload(stream, "big.csv", "ann")
     assert stream.tell() < 2_000_000
 
 

@@ -5,6 +5,7 @@ from lmc_dash.errors import InputError
 MAX_BYTES = 200_000_000
 MAX_UNPACKED_BYTES = 500_000_000  # of a Parquet file, once its compression is undone
 MAX_WORKBOOK_BYTES = 250_000_000  # of a workbook's XML, and of the text in a sheet
+MAX_READING_BYTES = 2_000_000_000  # of memory, for a server to read a workbook, Parquet or .mat file
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 5_000
 MAX_CELLS = 50_000_000

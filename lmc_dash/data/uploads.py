@@ -18,7 +18,6 @@ from filelock import FileLock
 
 from lmc_dash import folders
 from lmc_dash.data import limits
-from lmc_dash.data.files import read_file
 from lmc_dash.data.table import short
 from lmc_dash.errors import InputError
 
@@ -47,13 +46,7 @@ class Uploads:
         self.folder = folders.data_folder("uploads")
         self.quota = _quota_bytes()
 
-    def add(
-        self,
-        stream: IO[bytes],
-        filename: str,
-        owner: str,
-        check: Callable[[Upload], object] = lambda upload: read_file(upload.path, upload.filename),
-    ) -> Upload:
+    def add(self, stream: IO[bytes], filename: str, owner: str, check: Callable[[Upload], object]) -> Upload:
         """Store a file if it fits and `check` does not raise. Either all of it is kept, or nothing."""
         token = secrets.token_hex(16)
         draft = self.folder / f"{token}.part"
