@@ -1,10 +1,12 @@
 """Things going wrong under a real server."""
 
+import multiprocessing
 import os
 import shutil
 import signal
 import socket
 import sys
+from contextlib import suppress
 from dataclasses import replace
 
 import psutil
@@ -70,7 +72,8 @@ def test_a_killed_fork_server_is_replaced(server, visitor):
 def test_a_job_that_keeps_being_killed_says_so(server, visitor):
     def kill(_):
         for worker in server.workers():
-            worker.kill()
+            with suppress(psutil.NoSuchProcess):
+                worker.kill()
 
     assert "keeps being killed" in visitor.ask(SLOW, confirmed=True).until(kill)["message"]
 
@@ -167,14 +170,15 @@ def test_a_stop_during_the_first_compile_ends_everything(tmp_path):
 
 
 def test_a_run_that_fails_or_outgrows_the_memory_limit_says_so(monkeypatch):
-    monkeypatch.setattr(processes, "IDLE_WORKER_MB", 0)
+    monkeypatch.setattr(multiprocessing, "get_all_start_methods", lambda: ["spawn"])  # as on Windows
     data = binned(catalogue.load("musk"), 100)
     pool = processes.Processes(Limits(cores=1, max_memory_mb=1))
     try:
-        with pytest.raises(Failed, match="outgrew this server's limit of 1 MB"):
-            pool.train(Batch(data, Settings(rounds=5000), [0]), lambda: True)
-        monkeypatch.setattr(processes, "IDLE_WORKER_MB", 1000)
+        monkeypatch.setattr(processes, "IDLE_WORKER_MB", 10_000)
         with pytest.raises(Failed, match="A run failed with IndexError"):
             pool.train(Batch(replace(data, codes=data.codes[:3]), Settings(), [0]), lambda: True)
+        monkeypatch.setattr(processes, "IDLE_WORKER_MB", 0)
+        with pytest.raises(Failed, match="outgrew this server's limit of 1 MB"):
+            pool.train(Batch(data, Settings(rounds=5000), [0]), lambda: True)
     finally:
         pool.close()

@@ -88,6 +88,15 @@ def test_a_long_request_is_asked_about_and_a_newer_one_replaces_it(visitor):
         visitor.poll()
 
 
+def test_a_request_replaced_before_its_handle_arrived_is_dropped(visitor):
+    overtaken, visitor.handles = visitor.ask(SLOW, confirmed=True).handles, {}
+    assert visitor.ask("dataset=heart&runs=2&seed=10").outcome()["state"] == "done"
+    visitor.handles = overtaken
+    with pytest.raises(Lost):
+        visitor.poll()
+    assert visitor.load()["requests"] == 0
+
+
 def test_a_job_is_stopped_only_by_the_handle_that_the_server_signed(server, visitor):
     visitor.ask(SLOW, confirmed=True)
     other = Visitor(server.url)

@@ -3,6 +3,7 @@
 import gzip
 import http.client
 import json
+import secrets
 import time
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -19,6 +20,7 @@ class Visitor:
         self.base = address.path.rstrip("/")
         self.connection = http.client.HTTPConnection(address.hostname, address.port, timeout=60)
         self.handles = {}
+        self.page = secrets.token_hex(8)
         self.number = 0
         self.states = []
 
@@ -107,7 +109,9 @@ class Visitor:
             "inputs": [{"id": source, "property": "data", "value": value}],
             "changedPropIds": [f"{source}.data"],
         }
-        return self.get(f"_dash-update-component?{urlencode(arguments)}", json.dumps(body).encode())
+        return self.get(
+            f"_dash-update-component?{urlencode(arguments | {'endId': self.page})}", json.dumps(body).encode()
+        )
 
 
 def numbers(visitor, query):

@@ -64,12 +64,12 @@ def _memory(experiment: Experiment) -> float:
     settings = experiment.settings
     rows, features = experiment.dataset.X.shape
     fitted = _fitted_rows(experiment)
-    tables = 24 * rows * features + 200 * rows + 30e6
+    tables = 12 * rows * features + 100 * rows + 25e6
     if settings.learner == "boosting":
         cuts = float(np.minimum(_variety(experiment.dataset)[0], min(settings.bins, fitted)).sum())
-        return tables + 8 * cuts * (settings.depth + 6)
+        return tables + 4 * cuts * (settings.depth + 6)
     if settings.learner == "sklearn":  # it keeps every tree
-        return tables + settings.rounds * (2000 + 150 * min(2**settings.depth, fitted))
+        return tables + settings.rounds * (2000 + 75 * min(2**settings.depth, fitted))
     return tables + 100 * fitted
 
 

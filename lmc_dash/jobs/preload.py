@@ -1,6 +1,7 @@
 """Importing this pays for all that a run needs. The fork server does it once, for every worker."""
 
 import gc
+import multiprocessing
 import shutil
 import signal
 from importlib import import_module
@@ -15,5 +16,6 @@ try:
 except Exception:  # a damaged kernel on disk can make numba raise anything
     shutil.rmtree(import_module("lmc_dash.compiler").FOLDER, ignore_errors=True)
     warm_up()
-import_module("lmc_dash.learners.scikit")
+if multiprocessing.parent_process() is None:  # spawned workers share no memory, and few ever need it
+    import_module("lmc_dash.learners.scikit")
 gc.freeze()  # or each worker's first collection would copy the memory they share

@@ -12,12 +12,14 @@ from typing import Any
 
 import psutil
 
+from lmc_dash.errors import InputError
 from lmc_dash.experiment import codec
 from lmc_dash.experiment.records import Binned
 from lmc_dash.jobs.limits import Limits
 from lmc_dash.jobs.pool import Batch, Failed, Interrupted
 
 PRELOAD = "lmc_dash.jobs.preload"
+DEATH = (EOFError, OSError, psutil.Error)  # how the loss of a worker shows
 CHECK_SECONDS = 0.2
 IDLE_WORKER_MB = 250  # the libraries, which the workers share
 NICENESS = 5  # pages come before runs
@@ -45,8 +47,14 @@ class Processes:
         self._closed = False
 
     def start(self) -> None:
-        self._hire_warm(1)  # alone, so that the kernels are compiled once
-        self._hire_warm(self.cores)
+        try:
+            self._hire_warm(1)  # alone, so that the kernels are compiled once
+            self._hire_warm(self.cores)
+        except DEATH as error:
+            raise InputError(
+                f"The worker processes could not start ({error!r}). Check that there is free memory, "
+                "and free disk in LMC_HOME and the temporary folder."
+            ) from None
 
     def train(self, batch: Batch, wanted: Callable[[], bool]) -> list[bytes]:
         worker, answer = None, None
@@ -62,7 +70,7 @@ class Processes:
                         "Try fewer rows or rounds, or shallower trees."
                     )
             answer = worker.pipe.recv()
-        except (EOFError, OSError, psutil.Error) as error:
+        except DEATH as error:
             raise Interrupted from error
         finally:
             if worker:
@@ -112,6 +120,12 @@ class Processes:
             self._all.discard(worker)
         worker.kill()
         worker.pipe.close()
+        if len(self._all) <= self.cores:
+            # Where there is no fork server, a new worker takes seconds to warm up, so it is the last taken.
+            with suppress(Interrupted, *DEATH):
+                replacement = self._hire()
+                with self._lock:
+                    self._idle.insert(0, replacement)
 
 
 class _Worker:

@@ -209,9 +209,10 @@ class Scheduler:
             self.store.save_packed(key, runs)
             stored = True
         except Interrupted:
-            work.interruptions.update(indices)
-            if max(work.interruptions[index] for index in indices) >= TRIES:
-                failure = admission.KEEPS_DYING
+            with self._lock:
+                work.interruptions.update(indices if assignment.watchers() else ())
+                if max(work.interruptions[index] for index in indices) >= TRIES:
+                    failure = admission.KEEPS_DYING
         except Failed as error:
             failure = admission.error(str(error))
         except Exception as error:
@@ -219,8 +220,9 @@ class Scheduler:
             failure = admission.error(f"The server failed with {type(error).__name__}. Its log has more.")
         with self._lock:
             self.runs_computed += len(runs)
-            for ticket in assignment.watchers() if failure else ():
-                self._end(ticket, failure)
+            if failure:
+                for ticket in assignment.watchers():
+                    self._end(ticket, failure)
             if stored:
                 work.stored(indices)
             else:

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import dash
 import flask
 import msgspec
+from cachetools import LRUCache
 from dash import Input, Output, dcc
 from dash.background_callback.managers import BaseBackgroundCallbackManager
 
@@ -47,13 +48,17 @@ class Job:
 
 
 def register(app: dash.Dash, scheduler: Scheduler, resolve: Callable[[str], Experiment]) -> list[dcc.Store]:
-    """Add the callback to the app, and return the stores that the layout must hold."""
+    """Add the callback to the app, and return the stores that the layout must hold.
+
+    A page numbers its requests and its cancellations from one counter.
+    """
+    manager = SchedulerManager(scheduler)
 
     @app.callback(
         Output("outcome", "data"),
         Input("request", "data"),
         background=True,
-        manager=SchedulerManager(scheduler),
+        manager=manager,
         progress=Output("progress", "data"),
         cancel=Input("cancel", "data"),
         interval=POLL_MS,
@@ -66,12 +71,15 @@ def register(app: dash.Dash, scheduler: Scheduler, resolve: Callable[[str], Expe
             number = given.get("id") if isinstance(given, dict) else None
             refusal = admission.error(f"The server cannot read this request: {error}.")
             return Job(number if isinstance(number, int) else None, Ticket(ended=refusal))
+        manager.note(request.id)
         try:
             experiments = [resolve(query) for query in request.queries]
             return Job(request.id, scheduler.submit(experiments, request.confirmed))
         except InputError as error:
             refusal = replace(admission.error(str(error)), done=(0,) * len(request.queries))
             return Job(request.id, Ticket(ended=refusal))
+
+    app.callback(Input("cancel", "data"), prevent_initial_call=True)(manager.note)
 
     @app.server.before_request
     def keep_callbacks_small() -> None:
@@ -91,9 +99,21 @@ class SchedulerManager(dash.DiskcacheManager):
     def __init__(self, scheduler: Scheduler) -> None:
         self._scheduler = scheduler
         self._jobs: dict[str, Job] = {}
+        self._last_numbers: LRUCache[int, int] = LRUCache(10_000)
+        self._lock = threading.Lock()
         self._holding = threading.Semaphore(HELD_POLLS)
         self._secret = secrets.token_bytes(32)
         BaseBackgroundCallbackManager.__init__(self, cache_by=None)
+
+    def note(self, number: object) -> None:
+        """Dash's renderer cannot end a job whose handle it is still waiting for, so its first poll does."""
+        if isinstance(number, int) and (page := _page()):
+            with self._lock:
+                self._last_numbers[page] = number
+
+    def _is_overtaken(self, job: Job) -> bool:
+        with self._lock:
+            return job.id is not None and self._last_numbers.get(_page(), 0) > job.id
 
     def get_or_create_signing_secret(self, generate: Callable[[], bytes]) -> bytes:
         return self._secret
@@ -114,7 +134,8 @@ class SchedulerManager(dash.DiskcacheManager):
 
     def get_progress(self, key: str) -> list[dict[str, Any]] | None:
         job = self._jobs.get(key)
-        if job is None:
+        if job is None or (job.told is None and self._is_overtaken(job)):
+            self.terminate_job(key)
             return None
         if not job.ticket.ended and self._holding.acquire(blocking=False):
             try:
@@ -148,3 +169,8 @@ class SchedulerManager(dash.DiskcacheManager):
 
     def get_updated_props(self, key: str | None) -> dict[str, Any]:
         return {}
+
+
+def _page() -> int:
+    """Dash gives each load of the page a token of its own. With none this is 0."""
+    return hash(flask.request.args.get("endId", ""))

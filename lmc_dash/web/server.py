@@ -104,7 +104,7 @@ def _listen(host: str, port: int) -> socket.socket:
             raise InputError(
                 f"Port {port} is already in use. Stop the program that has it, or choose another with --port."
             ) from None
-        reason = os.strerror(error.errno) if (error.errno or 0) > 0 else "No such host"
+        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "No such host"
         raise InputError(f"Cannot listen on {host}, port {port}: {reason}.") from None
 
 
