@@ -43,7 +43,8 @@ def light_gbm(X: np.ndarray, y: np.ndarray, *_test: np.ndarray) -> float:
         "learning_rate": 1,
         "min_data_in_leaf": 1,
         "min_data_in_bin": 1,
-        "min_sum_hessian_in_leaf": 1e-12,  # its default forbids leaves of one light row; 0 makes it fail
+        # Its default forbids a leaf of one light row, and with 0 it fails on rounding errors.
+        "min_sum_hessian_in_leaf": 1e-13 * len(y),
         "num_threads": 1,
         "verbose": -1,
     }

@@ -20,11 +20,11 @@ import psutil
 import lmc_dash
 from lmc_dash import Settings
 from lmc_dash.data import catalogue
-from lmc_dash.experiment.training import split, warm_up
+from lmc_dash.experiment.training import generators, split, warm_up
 from lmc_dash.settings import DEFAULTS
 from lmc_dash.theory.binning import bin_features
 
-SECONDS = 1.0  # each contestant gets about this long on each data set, and at least one run
+SECONDS = 0.5  # each peer gets about this long on each data set, and at least one run
 LARGE = (100_000, 50)
 
 
@@ -47,13 +47,26 @@ def tables() -> Iterator[tuple[str, generated.Pair]]:
     yield "large", generated.dense(*LARGE)
 
 
-def peer_run(peer: Callable[..., float], codes: np.ndarray, y: np.ndarray) -> float:
-    """A peer's mean seconds a run. Binning and splitting are done for it, off the clock."""
+def our_runs(data: generated.Pair, runs: int) -> np.ndarray:
+    """The seconds of each run from the second on, with its share of the rest of a 100-run experiment."""
+    ends: list[float] = []
+    gc.collect()
+    start = process_time()
+    lmc_dash.run(
+        data, Settings(runs=runs + 1), jobs=1, cache=False, progress=lambda: ends.append(process_time())
+    ).to_dict()
+    whole, times = process_time() - start, np.diff(ends)
+    # Binning, the first run's close-up and the averaging happen once.
+    return times + max(whole - times.sum() - times.mean(), 0) / DEFAULTS.runs
+
+
+def peer_runs(peer: Callable[..., float], codes: np.ndarray, y: np.ndarray) -> list[float]:
+    """A peer's seconds on the same splits. Binning and splitting are done for it, off the clock."""
     times: list[float] = []
-    while sum(times) < SECONDS:
-        train, test = split(y, DEFAULTS.test_size, np.random.default_rng(len(times)))
+    while sum(times) < SECONDS and len(times) < DEFAULTS.runs - 1:
+        train, test = split(y, DEFAULTS.test_size, generators(DEFAULTS.seed, len(times) + 1)[0])
         times.append(peer(codes[train], y[train], codes[test], y[test]))
-    return mean(times)
+    return times
 
 
 def row(*cells: object) -> None:
@@ -81,16 +94,17 @@ def against_peers() -> None:
     ratios: dict[str, dict[str, float]] = {rival: {} for rival in rivals}
     header("Data", "Size", "ms a run", *rivals)
     for name, (X, y) in tables():
-        runs = int(np.clip(2 * SECONDS / experiment((X, y), runs=1), 4, DEFAULTS.runs))
         codes = bin_features(X, np.zeros(X.shape[1], bool), DEFAULTS.bins).astype(np.float32)
-        # Ours is timed before and after the peers, in case the machine's speed drifts.
-        before = experiment((X, y), runs=runs)
-        theirs = {rival: peer_run(peer, codes, y) for rival, (peer, *_) in rivals.items()}
-        ours = (before + experiment((X, y), runs=runs)) / (2 * runs)
-        for rival, seconds in theirs.items():
-            ratios[rival][name] = seconds / ours
+        ours: list[float] = []
+        for rival, (peer, *_) in rivals.items():
+            theirs = peer_runs(peer, codes, y)
+            # Ours follows each peer at once, in case the machine's speed drifts.
+            repeats = [our_runs((X, y), len(theirs)) for _ in range(3 if len(theirs) < 10 else 1)]
+            paired = np.median(repeats, axis=0)
+            ratios[rival][name] = sum(theirs) / paired.sum()
+            ours.extend(paired)
         times = (f"{each[name]:.1f}x" for each in ratios.values())
-        row(name, f"{len(X):,} x {X.shape[1]:,}", f"{1000 * ours:.1f}", *times)
+        row(name, f"{len(X):,} x {X.shape[1]:,}", f"{1000 * mean(ours):.1f}", *times)
     header("Against", "Geometric mean", "Target", "Least", "Target")
     for rival, (_, typical, least) in rivals.items():
         middle = geometric_mean(ratios[rival].values())

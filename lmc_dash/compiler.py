@@ -1,4 +1,4 @@
-"""How kernels are compiled, and where the machine code is kept; and an `exp` that compiles well."""
+"""How kernels are compiled, and where the machine code is kept; and two operations that numba lacks."""
 
 import hashlib
 import tempfile
@@ -9,8 +9,13 @@ from typing import Any
 
 import numba
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 from lmc_dash.folders import PACKAGE, cache_folder
+
+NUMBA_CONFIG: Any = numba.config
 
 
 def _source_hash() -> str:
@@ -24,7 +29,7 @@ def _kernel_folder() -> Path | None:
     # numba notices a change only in a kernel's own file, so the name covers every file that it may call.
     name = f"kernels-{_source_hash()}"
     with suppress(OSError):
-        return _writable(Path(numba.config.CACHE_DIR or PACKAGE / "__pycache__") / name)
+        return _writable(Path(NUMBA_CONFIG.CACHE_DIR or PACKAGE / "__pycache__") / name)
     with suppress(OSError):
         return _writable(cache_folder("kernels") / name)
     return None
@@ -45,20 +50,19 @@ def kernel(function: Callable[..., Any]) -> Any:
     With no allocation there is no need to count references, which in a small tree node would cost more
     than the arithmetic.
     """
-    compile_lazily = numba.njit(
-        cache=FOLDER is not None,
-        nogil=True,
-        error_model="numpy",
-        no_cfunc_wrapper=True,
-        forceinline=True,
-        _nrt=False,
-    )
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "forceinline": True, "_nrt": False}
+    compile_lazily = numba.njit(cache=FOLDER is not None, no_cfunc_wrapper=True, **options)
     # The folder is read as the function is decorated. Other users of numba keep their own.
-    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(FOLDER)
+    theirs, NUMBA_CONFIG.CACHE_DIR = NUMBA_CONFIG.CACHE_DIR, str(FOLDER)
     try:
         return compile_lazily(function)
     finally:
-        numba.config.CACHE_DIR = theirs
+        NUMBA_CONFIG.CACHE_DIR = theirs
+
+
+def for_kernel(array: np.ndarray, dtype: type) -> np.ndarray:
+    """The array as kernels take it. One that is strided or read-only would compile them again."""
+    return np.require(array, dtype, ["C", "W"])
 
 
 LN2_HIGH, LN2_LOW = 0.693147180369123816490, 1.90821492927058770002e-10  # the first has trailing zero bits
@@ -75,3 +79,19 @@ def exp(x: float) -> float:
     even = 665280 + square * (75600 + square * (840 + square))
     odd = rest * (332640 + square * (10080 + square * 42))
     return (1 + 2 * odd / (even - odd)) * np.int64((np.int32(twos) + 1023) << 52).view(np.float64)
+
+
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Asks the processor to fetch `array[index]` into its cache. An index out of range does no harm."""
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> None:
+        start = context.make_array(array)(context, builder, values[0]).data
+        address = builder.bitcast(builder.gep(start, [values[1]]), cgutils.voidptr_t)
+        arguments = [address, *map(cgutils.int32_t, (0, 3, 1))]  # to be read, and kept, as data
+        kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
+        builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), arguments)
+
+    return numba.void(array, index), emit
+
+
+prefetch: Any = intrinsic(_prefetch)

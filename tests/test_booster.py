@@ -42,12 +42,12 @@ def has_tie(tree, X, gradients):
 @LOSSES
 @pytest.mark.parametrize(
     ("features", "codes", "depth", "rate"),
-    [(5, 200, 1, 1), (5, 200, 2, 1), (4, 30, 3, 0.3), (2, 6, 6, 1), (2, 200_000, 2, 0.1)],
+    [(5, 200, 1, 1), (5, 200, 2, 1), (4, 30, 3, 0.3), (2, 8, 5, 0.3), (2, 200_000, 2, 0.1)],
 )
 @pytest.mark.parametrize("name", ["boosting", "sklearn"])
 def test_scores_equal_scikit_learns_until_splits_tie(name, loss, features, codes, depth, rate):
     compared = 0
-    for seed in range(3):
+    for seed in range(4):
         X, y = problem(1000, features, codes, noise=0.8, seed=seed)
         model = GradientBoostingClassifier(
             loss={"log": "log_loss"}.get(loss, loss),

@@ -119,3 +119,11 @@ def test_a_tree_is_right_however_far_apart_its_gradients_are(rng, loss, spread):
     tree.fitted[:] = np.arange(90)
     grow(tree, table, gradients_for(y, loss), rng.random(64), 0.5, scores)
     np.testing.assert_allclose(scores, expected, rtol=0, atol=1e-9)
+
+
+def test_more_slots_than_short_entries_can_name():
+    codes = np.random.default_rng(0).permuted(np.tile(np.arange(40_000), (2, 1)), axis=1).T
+    table = lay_out(codes, len(codes))
+    histogram = np.zeros(len(table.cut) + LANES, np.int64)
+    add_rows(histogram, table, np.ones(len(codes), np.int64), np.arange(len(codes), dtype=np.uint32), 1)
+    assert histogram[:-LANES].tolist() == [1] * 2 * 39_999

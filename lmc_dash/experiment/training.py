@@ -12,7 +12,7 @@ from lmc_dash.theory.measures import levels, measure
 
 def train_run(data: Binned, settings: Settings, index: int) -> Run:
     """Run number `index`, from 0. It depends on nothing but its arguments."""
-    splitting, flipping, learning = np.random.default_rng([index, settings.seed]).spawn(3)
+    splitting, flipping, learning = generators(settings.seed, index)
     train, test = split(data.y, settings.test_size, splitting)
     y_train, y_test = flip(data.y[train], settings.label_noise, flipping), data.y[test]
     codes = data.codes.T.take(np.concatenate([train, test]), axis=1).T  # each feature stays contiguous
@@ -37,6 +37,11 @@ def warm_up() -> None:
     rows = np.arange(8)
     train_run(Binned(rows.reshape(-1, 1), rows // 2, rows % 2 == 0), Settings(rounds=1), 0)
     levels(np.zeros(1), 0, 2)
+
+
+def generators(seed: int, index: int) -> list[np.random.Generator]:
+    """A run's random numbers for splitting, flipping and learning: apart, so no setting moves another's."""
+    return np.random.default_rng([index, seed]).spawn(3)
 
 
 def split(y: np.ndarray, test_size: float, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

@@ -24,5 +24,6 @@ def learner(name: str) -> Learner:
 
 
 def block_sizes(rounds: int, rows: int) -> list[int]:
+    """How many rounds go in each block."""
     size = min(max(BLOCK_SCORES // rows, 1), BLOCK_ROUNDS)
     return [min(size, rounds - done) for done in range(0, rounds, size)]

@@ -22,7 +22,7 @@ class Gradients(NamedTuple):
     count_bits: int
     values: np.ndarray  # negative gradients, up to a factor that the rows of a node share
     bends: np.ndarray  # each row's second derivative over its negative gradient
-    tallies: np.ndarray
+    tallies: np.ndarray  # each row's own
     spare: np.ndarray
 
 
@@ -42,12 +42,14 @@ def gradients_for(y: np.ndarray, loss: str) -> Gradients:
 @kernel
 def weigh(gradients: Gradients, scores: np.ndarray, rows: np.ndarray) -> tuple[int, int]:
     """Sets these rows' gradients, scaled so that the largest is near 1, and adds them up as `add_up` does."""
+    # Gathering first keeps the loops over `exp` contiguous, so that they vectorise.
     signs, sizes = gradients.signs, gradients.spare[: len(rows)]
     least = np.inf
     for place in range(len(rows)):
         sizes[place] = margin = signs[rows[place]] * scores[rows[place]]
         least = min(least, margin)
     if gradients.log_loss:
+        # The size is 1 / (1 + exp(2 * margin)), here over `scale`.
         least = max(least, 0.0)
         scale = exp(-2 * least)
         for place in range(len(rows)):
@@ -66,13 +68,13 @@ def weigh(gradients: Gradients, scores: np.ndarray, rows: np.ndarray) -> tuple[i
 def _store(gradients: Gradients, rows: np.ndarray, sizes: np.ndarray) -> tuple[int, int]:
     bound = 0  # on the sum of the sizes; a sum of floats would not vectorise
     for place in range(len(rows)):
-        bound += np.int64(sizes[place] * 2**30) + 1
+        bound += int(sizes[place] * 2**30) + 1
     unit = 2.0 ** (30 + 62 - gradients.count_bits) / bound
     total = mass = 0
     for place in range(len(rows)):
         row = rows[place]
         gradients.values[row] = value = gradients.signs[row] * sizes[place]
-        fixed = np.int64(value * unit)
+        fixed = int(value * unit)
         gradients.tallies[row] = tally = (fixed << gradients.count_bits) + 1
         total += tally
         mass += abs(fixed)

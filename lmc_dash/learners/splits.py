@@ -4,54 +4,76 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lmc_dash.compiler import kernel
+from lmc_dash.compiler import kernel, prefetch
 from lmc_dash.learners.table import LANES, Table
 
 NO_GAIN = -1
-CHUNK = 128  # gains are searched for the best this many at a time, with vector instructions
+CHUNK = 128  # slots; only a chunk that holds the greatest gain is searched for it
 
 
 class Search(NamedTuple):
     """Room to work in."""
 
     gains: np.ndarray
+    peaks: np.ndarray  # the greatest gain of each chunk
     best: np.ndarray  # the slots of the best splits
 
 
 def search_for(table: Table) -> Search:
-    return Search(np.empty(len(table.cut), np.int64), np.empty(len(table.columns), np.int64))
+    slots = len(table.cut)
+    return Search(*(np.empty(size, np.int64) for size in (slots, -(-slots // CHUNK), len(table.columns))))
 
 
 @kernel
 def add_rows(histogram: np.ndarray, table: Table, tallies: np.ndarray, rows: np.ndarray, sign: int) -> None:
+    if len(table.entries):
+        _add_entries(histogram, table.first_entry, table.entries, tallies, rows, sign)
+    else:
+        _add_entries(histogram, table.first_entry, table.short_entries, tallies, rows, sign)
+
+
+@kernel
+def _add_entries(
+    histogram: np.ndarray,
+    first_entry: np.ndarray,
+    entries: np.ndarray,
+    tallies: np.ndarray,
+    rows: np.ndarray,
+    sign: int,
+) -> None:
     for place in range(len(rows)):
         row = rows[place]
+        # A node's rows are scattered, so the processor cannot guess which it will read next.
+        soon = first_entry[rows[np.uint64(min(place + 8, len(rows) - 1))]]
+        prefetch(entries, soon)
+        prefetch(entries, soon + np.uint64(32))
         tally = sign * tallies[row]
-        entry, stop = table.first_entry[row], table.first_entry[row + np.uint32(1)]
+        entry, stop = first_entry[row], first_entry[row + np.uint32(1)]
         while entry < stop:
             for lane in range(LANES):
-                histogram[table.entries[entry + np.uint64(lane)]] += tally
+                histogram[entries[entry + np.uint64(lane)]] += tally
             entry += np.uint64(LANES)
 
 
 @kernel
 def best_splits(histogram: np.ndarray, table: Table, total: int, count_bits: int, search: Search) -> int:
-    """Lists the slots of greatest gain in `search.best`, and returns their number: 0 if no cut parts the rows.
+    """Lists the slots of greatest gain in `search.best`, and counts them: 0 if no cut parts the rows.
 
     Features tie, but cuts within a feature do not: the lowest wins.
     """
     _accumulate(histogram, table.first_slot, search.gains)
-    most = _rate(search.gains, total, count_bits)
+    most = NO_GAIN
+    for chunk in range(len(search.peaks)):
+        search.peaks[chunk] = _rate(search.gains[chunk * CHUNK : (chunk + 1) * CHUNK], total, count_bits)
+        most = max(most, search.peaks[chunk])
     if most == NO_GAIN:
         return 0
     best, found = search.best, 0
-    for start in range(0, len(search.gains), CHUNK):
-        gains = search.gains[start : start + CHUNK]
-        if not _holds(gains, most):
+    for chunk in range(len(search.peaks)):
+        if search.peaks[chunk] < most:
             continue
-        for place in range(len(gains)):
-            if gains[place] == most:
-                slot = start + place
+        for slot in range(chunk * CHUNK, min((chunk + 1) * CHUNK, len(search.gains))):
+            if search.gains[np.uint64(slot)] == most:
                 if not found or table.feature[slot] != table.feature[best[found - 1]]:
                     best[found] = slot
                     found += 1
@@ -82,15 +104,7 @@ def _rate(sides: np.ndarray, total: int, count_bits: int) -> int:
         one, other = sides[cut], total - sides[cut]
         ones, others = np.float64(one & mask), np.float64(other & mask)
         contrast = np.float64(one & ~mask) * others - np.float64(other & ~mask) * ones
-        bits = np.float64(contrast * contrast / (ones * others)).view(np.int64)
+        bits = int(np.float64(contrast * contrast / (ones * others)).view(np.int64))
         sides[cut] = gain = bits if ones * others > 0 else NO_GAIN
         most = max(most, gain)
     return most
-
-
-@kernel
-def _holds(gains: np.ndarray, most: int) -> bool:
-    found = 0
-    for place in range(len(gains)):
-        found |= gains[place] == most
-    return found != 0

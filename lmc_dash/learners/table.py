@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lmc_dash.compiler import kernel
+from lmc_dash.compiler import for_kernel, kernel
 
 # Rows' entries are read this many at a time. Idle slots, after a histogram's last, take the padding.
 LANES = 4
@@ -22,11 +22,14 @@ class Table(NamedTuple):
     cut: np.ndarray  # the highest code on the left of each slot's cut
     first_slot: np.ndarray  # run r has the slots from first_slot[r] up to first_slot[r + 1]
     first_entry: np.ndarray  # training row r has the entries from first_entry[r] up to first_entry[r + 1]
-    entries: np.ndarray  # the slots that the training rows add to
+    # The slots that the training rows add to. Reading them is what large data waits for, so they are short
+    # where they can be. Only one of the two is filled: a choice of types would compile everything twice.
+    entries: np.ndarray
+    short_entries: np.ndarray
 
 
 def lay_out(codes: np.ndarray, trained: int) -> Table:
-    columns = np.require(codes.T, np.int32, "CW")
+    columns = for_kernel(codes.T, np.int32)
     spans = columns.max(axis=1).astype(np.int64) + 1
     first_code = np.concatenate([[0], np.cumsum(spans)])
     most_slots = np.minimum(spans, trained).sum()
@@ -37,13 +40,17 @@ def lay_out(codes: np.ndarray, trained: int) -> Table:
         first_slot=np.zeros(2 * len(columns) + 1, np.uint64),
         first_entry=np.zeros(trained + 1, np.uint64),
         entries=np.empty(trained * (len(columns) + LANES), np.uint32),
+        short_entries=np.empty(0, np.uint16),
     )
     slot_of_code = np.zeros(first_code[-1], np.int32)
     slots = _assign_slots(table, first_code, slot_of_code)
     runs = np.unique(table.first_slot)  # without the empty ones
     table = table._replace(feature=table.feature[:slots], cut=table.cut[:slots], first_slot=runs)
     _list_entries(table, first_code, slot_of_code)
-    return table
+    if slots + LANES > 2**16:
+        return table
+    short_entries = table.entries[: table.first_entry[-1]].astype(np.uint16)
+    return table._replace(entries=np.empty(0, np.uint32), short_entries=short_entries)
 
 
 @kernel

@@ -58,6 +58,7 @@ def grow(
     root = tree.stack[0]
     root.start, root.stop, root.carried_start, root.carried_stop = 0, len(tree.fitted), 0, len(tree.carried)
     root.levels_left, root.name, root.mass, root.agreed = len(tree.stack) - 1, ROOT, 0, False
+    # Whether this tree will leave the gradients as they are, so that the memo stays true.
     steady = not gradients.log_loss and len(tree.fitted) == len(gradients.signs)
     top = splits = np.int64(0)  # a literal would compile each callee twice
     while top >= 0:
@@ -69,9 +70,8 @@ def grow(
         slots = tree.search.best[: _choices(tree, top, table, gradients)]
         if len(slots):
             small, tie = tree.stack[top + 1], int(draws[splits] * len(slots))
-            _divide(
-                tree, node, small, table.columns[table.feature[slots[tie]]], np.int64(table.cut[slots[tie]])
-            )
+            feature, cut = table.feature[slots[tie]], np.int64(table.cut[slots[tie]])
+            _divide(tree, node, small, table.columns[feature], cut)
             node.name, small.name = children(tree.memo, node.name, tie)
             _inherit(tree, top, table, gradients)
             top += 1

@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from lmc_dash.compiler import kernel
+from lmc_dash.compiler import for_kernel, kernel
 
 
 def entropy(counts: np.ndarray) -> float:
     """The entropy of the distribution that a table of counts describes."""
-    return _entropy(np.require(counts, np.int64, "CW").ravel())
+    return _entropy(for_kernel(counts, np.int64).ravel())
 
 
 def mutual_information(joint: np.ndarray) -> float:
     """I(A;B) from the table of joint counts."""
-    return information(np.require(joint, np.int64, "CW"))[1]
+    return information(for_kernel(joint, np.int64))[1]
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lmc_dash.compiler import exp, kernel
+from lmc_dash.compiler import exp, for_kernel, kernel
 from lmc_dash.settings import SCALES
 from lmc_dash.theory.entropy import information
 from lmc_dash.theory.records import MEASURES
@@ -17,7 +17,7 @@ EDGE = 1e-9
 def levels(scores: np.ndarray, scale: int, score_bins: int) -> np.ndarray:
     """Each score's bin. `scale` indexes settings.SCALES."""
     found = np.empty(len(scores), np.uint32)
-    _find_levels(np.require(scores, np.float64, "CW"), int(scale), int(score_bins), found)
+    _find_levels(for_kernel(scores, np.float64), int(scale), int(score_bins), found)
     return found.astype(np.int64)
 
 
@@ -32,9 +32,9 @@ def measure(
         raise ValueError("There are fewer scores than labels.")
     values = np.empty((len(SCALES), len(MEASURES), len(scores)))
     counts = np.zeros((len(SCALES), len(scores), score_bins, 2), np.int64)
-    labels = [np.require(y, np.bool_, "CW") for y in (y_train, y_test)]
+    labels = [for_kernel(y, np.bool_) for y in (y_train, y_test)]
     found = np.empty((len(SCALES), len(y_train)), np.uint32)
-    _measure(np.require(scores, np.float64, "CW"), *labels, found, values, counts)
+    _measure(for_kernel(scores, np.float64), *labels, found, values, counts)
     return values, counts
 
 
@@ -57,7 +57,7 @@ def _find_levels(scores: np.ndarray, scale: int, score_bins: int, found: np.ndar
 
 
 @kernel
-def _level(position: float, score_bins: int) -> int:
+def _level(position: float, score_bins: int) -> np.int32:
     """The bin of a position from 0 to 1. Anything beyond, even NaN, falls in an outermost bin."""
     place = position * score_bins + EDGE
     return np.int32(min(place, score_bins - 1.0) if place > 0 else 0.0)
