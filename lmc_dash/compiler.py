@@ -50,8 +50,14 @@ def kernel(function: Callable[..., Any]) -> Any:
     With no allocation there is no need to count references, which in a small tree node would cost more
     than the arithmetic.
     """
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "forceinline": True, "_nrt": False}
-    compile_lazily = numba.njit(cache=FOLDER is not None, no_cfunc_wrapper=True, **options)
+    options: dict[str, Any] = {
+        "nogil": True,
+        "error_model": "numpy",
+        "forceinline": True,
+        "no_cfunc_wrapper": True,
+        "_nrt": False,
+    }
+    compile_lazily = numba.njit(cache=FOLDER is not None, **options)
     # The folder is read as the function is decorated. Other users of numba keep their own.
     theirs, NUMBA_CONFIG.CACHE_DIR = NUMBA_CONFIG.CACHE_DIR, str(FOLDER)
     try:
