@@ -111,6 +111,7 @@ def test_a_file_as_people_save_it_gives_the_same_numbers(read, variant):
         ("no header", "no header row"),
         ("title", "Skipped 1 row above"),
         ("totals", "below the data, from “Total"),
+        ("totals", "below the data, from “Source"),
         ("trailing separator", "1 empty column"),
         ("two files joined", "repeat of the header"),
         ("label spellings", "were merged: “churn”"),

@@ -19,6 +19,7 @@ from lmc_dash.errors import InputError
 
 HEAD_BYTES = 2_000_000
 
+_MOST_LAST_LINES = 10
 _BLOCK_BYTES = 4_000_000
 _MISSING = sorted({spelt(word) for word in notation.MISSING for spelt in (str.lower, str.upper)} | {" "})
 
@@ -53,10 +54,9 @@ class Dialect:
 def split(text: bytes, dialect: Dialect, layout: Layout, lines_above: int) -> tuple[pa.Table, list[str]]:
     """The cells below the first `lines_above` lines, and notes on any line that did not fit."""
     width, separator, quote = len(layout.names), dialect.separator.encode(), dialect.quote.encode()
-    if not text[-width:].strip(padding := b"\n\t " + separator):  # spreadsheets add rows of bare separators
-        text = text[: text.find(b"\n", len(text.rstrip(padding))) + 1 or None]
     start = sum(map(len, islice(io.BytesIO(text), lines_above)))
-    body = memoryview(text)[start:]
+    end, notes = _end_of_rows(text, start, dialect) if width > 1 else (len(text), [])
+    body = memoryview(text)[start:end]
     lines = _count(body, b"\n") + (body[-1:] != b"\n")
     fits = lines <= min(limits.MAX_ROWS, limits.MAX_CELLS / width)
     if not fits and quote not in text and b"\n\n" not in text:
@@ -65,19 +65,35 @@ def split(text: bytes, dialect: Dialect, layout: Layout, lines_above: int) -> tu
     as_text = [pa.string()] * width
     is_padded = 2 * text.count(separator + b" ", 0, HEAD_BYTES) > text.count(separator, 0, HEAD_BYTES)
     padded_quotes = separator + b" " + quote in (text if is_padded else text[:HEAD_BYTES])
-    if fits and dialect.separator != " " and not padded_quotes:
+    if fits and not padded_quotes and not (separator == b" " and b"\t" in text):
         if len(body) > HEAD_BYTES:  # most large files have a line a row, and go on as they begin
             with suppress(pa.ArrowInvalid):
                 head = _grid(body[: text.rfind(b"\n", 0, start + HEAD_BYTES) - start], dialect, as_text)
                 grid = _grid(body, dialect, [_likely_type(cells, layout.mark) for cells in head], False)
                 if len(grid) == lines:
-                    return grid, []
+                    return grid, notes
         with suppress(pa.ArrowInvalid):
             grid = _grid(body, dialect, as_text)
             if len(grid) == lines or _count(body, quote) % 2 == 0:  # else an open quote may have eaten rows
-                return grid, []
-    squared, notes = _squared(text, dialect, width, lines_above)
-    return _grid(memoryview(squared or b"\n"), Dialect(","), as_text), notes
+                return grid, notes
+    squared, mended = _squared(text[:end], dialect, width, lines_above)
+    return _grid(memoryview(squared or b"\n"), Dialect(","), as_text), mended + notes
+
+
+def _end_of_rows(text: bytes, start: int, dialect: Dialect) -> tuple[int, list[str]]:
+    """Where the rows end, before any blank rows and lines of prose; and a note on that prose."""
+    separator, end = dialect.separator.encode(), len(text)
+    notes: list[str] = []
+    for _ in range(_MOST_LAST_LINES):
+        begin = max(start, text.rfind(b"\n", 0, max(0, end - 1)) + 1)
+        line = text[begin:end]
+        if line.strip(b"\n\t " + separator):
+            if separator in line or separator == b" " or dialect.quote.encode() in line:
+                return end, notes
+            notes = [f"Skipped the text below the data, from {quoted(line.decode(errors='replace'))}."]
+        end = begin
+    last_cell = len(text[:end].rstrip(b"\n\t " + separator))  # spreadsheets may add a million blank rows
+    return max(start, text.find(b"\n", last_cell, end) + 1 or end), notes
 
 
 def _count(text: memoryview, byte: bytes) -> int:
