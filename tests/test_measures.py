@@ -36,7 +36,9 @@ def test_measures_follow_their_definitions(bins):
     rng = np.random.default_rng(bins)
     y = rng.random(300) < 0.3
     scores = (rng.normal(size=(4, 300)) + y - 0.5) * [[0.1], [1], [5], [1000]]
-    values, counts = measure(np.hstack([scores, np.ones((4, 9))]), y[:200], y[200:], bins)
+    separated = np.where(y, 1, -1) * (rng.random(300) + np.arange(0, 4.5, 0.25)[:, None])
+    scores = np.vstack([scores, separated])
+    values, counts = measure(np.hstack([scores, np.ones((len(scores), 9))]), y[:200], y[200:], bins)
     for index, scale in enumerate(SCALES):
         for t, row in enumerate(scores):
             level, wrong = plain_levels(row[:200], scale, bins), (row > 0) != y

@@ -58,6 +58,9 @@ def grow(
     root = tree.stack[0]
     root.start, root.stop, root.carried_start, root.carried_stop = 0, len(tree.fitted), 0, len(tree.carried)
     root.levels_left, root.name, root.mass, root.agreed = len(tree.stack) - 1, ROOT, 0, False
+    if knows(tree.memo, root.name):
+        root.tally, root.mass = add_up(gradients, tree.fitted)
+        root.counted = False
     # Whether this tree will leave the gradients as they are, so that the memo stays true.
     steady = not gradients.log_loss and len(tree.fitted) == len(gradients.signs)
     top = splits = np.int64(0)  # a literal would compile each callee twice
@@ -67,6 +70,7 @@ def grow(
         if node.mass < LIGHT and not node.agreed:
             node.tally, node.mass = weigh(gradients, scores, rows)
             node.counted = False
+            steady &= splits == 0  # or its rows now have a scale of their own
         slots = tree.search.best[: _choices(tree, top, table, gradients)]
         if len(slots):
             small, tie = tree.stack[top + 1], int(draws[splits] * len(slots))

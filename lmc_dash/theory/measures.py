@@ -33,7 +33,7 @@ def measure(
     values = np.empty((len(SCALES), len(MEASURES), len(scores)))
     counts = np.zeros((len(SCALES), len(scores), score_bins, 2), np.int64)
     labels = [for_kernel(y, np.bool_) for y in (y_train, y_test)]
-    found = np.empty((len(SCALES), len(y_train)), np.uint32)
+    found = np.empty(len(y_train), np.uint32)
     _measure(for_kernel(scores, np.float64), *labels, found, values, counts)
     return values, counts
 
@@ -72,6 +72,14 @@ def _error(scores: np.ndarray, y: np.ndarray) -> float:
 
 
 @kernel
+def _all_beyond(scores: np.ndarray, y: np.ndarray, margin: float) -> bool:
+    beyond = 0
+    for row in range(len(y)):
+        beyond += (scores[row] if y[row] else -scores[row]) > margin
+    return beyond == len(y)
+
+
+@kernel
 def _margin(joint: np.ndarray, rows: int) -> float:
     top, total = len(joint) - 1, 0
     for level in range(len(joint)):
@@ -88,17 +96,21 @@ def _measure(
     values: np.ndarray,
     counts: np.ndarray,
 ) -> None:
-    trained = len(y_train)
+    trained, positives = len(y_train), 0
+    for label in y_train:
+        positives += label
     for t in range(len(scores)):
         train_error, test_error = _error(scores[t], y_train), _error(scores[t][trained:], y_test)
-        for scale in range(len(SCALES)):
-            _find_levels(scores[t][:trained], scale, counts.shape[2], found[scale])
-        # Successive rows mostly add to one cell, and would wait for each other if the scales took turns.
-        for row in range(trained):
-            for scale in range(len(SCALES)):
-                counts[scale, t, found[scale, row], np.uint32(y_train[row])] += 1
+        # Most rounds of most experiments come after every row has reached its own end of a bounded scale.
+        arrived = _all_beyond(scores[t], y_train, max(np.log(counts.shape[2]) / 2, 1.0))
         for scale in range(len(SCALES)):
             joint = counts[scale, t]
+            if arrived and scale != RANGE:
+                joint[0, 0], joint[-1, 1] = trained - positives, positives
+            else:
+                _find_levels(scores[t][:trained], scale, len(joint), found)
+                for row in range(trained):
+                    joint[found[row], np.uint32(y_train[row])] += 1
             values[scale, 0, t], values[scale, 1, t] = information(joint)
             values[scale, 2, t] = _margin(joint, trained)
             values[scale, 3, t], values[scale, 4, t] = train_error, test_error
