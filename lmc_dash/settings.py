@@ -98,7 +98,7 @@ class Settings:
     score_bins: int | None = _setting(
         None,
         "Score bins",
-        "How many equal steps the model's score is cut into before it is measured. Blank means as many as bins.",
+        "How many equal steps the score is cut into to be measured. Blank means as many as bins.",
         low=2,
         high=1000,
         stops=_BIN_STOPS,
@@ -113,7 +113,7 @@ class Settings:
     runs: int = _setting(
         100,
         "Runs",
-        "How many times the experiment is repeated, each on another random split into training and test rows.",
+        "How often the experiment is repeated, each time on a new random split into training and test rows.",
         low=1,
         high=500,
         stops=(1, 2, 6, 10, 20, 50, 100, 200, 500),

@@ -16,13 +16,14 @@ export function connectExports(shown) {
     button.onclick = async () => {
       $("export-menu").hidePopover();
       const kind = button.dataset.export;
-      if (!shown()) return notify("There is nothing to export yet: no run has finished.");
-      if (kind === "code") return showCode(shown());
+      const answer = shown();
+      if (!answer) return notify("There is nothing to export yet: no run has finished.");
+      if (kind === "code") return showCode(answer);
       const label = $("export").lastChild;
       try {
         setText(label, "Working…");
-        const file = await make(kind, shown(), (share) => setText(label, `${Math.round(100 * share)}%`));
-        save(file, `lmc-${shown().picture.series ? "comparison" : shown().dataset.name.replace(/\.\w+$/, "")}.${kind}`);
+        const file = await make(kind, answer, (share) => setText(label, `${Math.round(100 * share)}%`));
+        save(file, `${fileName(answer)}.${kind}`);
       } catch (error) {
         notify(`The export failed. ${error.message}`);
       }
@@ -91,6 +92,11 @@ async function imageOf(svg) {
   const image = element("img", { src: `data:image/svg+xml,${encodeURIComponent(new XMLSerializer().serializeToString(svg))}` });
   await image.decode();
   return image;
+}
+
+function fileName({ picture, dataset, done, total }) {
+  const subject = picture.series ? "comparison" : dataset.name.replace(/\.\w+$/, "");
+  return `lmc-${subject}${String(done) === String(total) ? "" : "-unfinished"}`;
 }
 
 function save(file, name) {

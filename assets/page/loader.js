@@ -14,7 +14,7 @@ export class Loader {
   // `listener` has onAnswer(answer), onStatus(status) and onBadLink(answer).
   constructor(listener) {
     this.listener = listener;
-    window.jobNews.listen = (news) => news.forEach((each) => this.#hear(each));
+    window.jobNews.listen = (news) => this.#hear(news);
   }
 
   async load(query, { confirmed = false, losses = 0 } = {}) {

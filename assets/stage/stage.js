@@ -1,6 +1,6 @@
 // Shows a picture made in Python, at the player's round. It computes no statistics and makes no requests,
 // so the dashboard and an exported page share it.
-import { $, all, count, percent, setText } from "stage/dom.js";
+import { $, all, count, percent, plural, setText } from "stage/dom.js";
 import { follow } from "stage/panels.js";
 import { isShortcut, Player } from "stage/player.js";
 import { drawPlot } from "stage/plots.js";
@@ -79,7 +79,7 @@ export class Stage {
     const round = Math.floor(time);
     const number = (name) => (numbers[name] ? percent(numbers[name][round - 1]) : "unknown");
     const [headline, rest] = series
-      ? [`${series.length} side by side.`, "Each path starts at its own symbol and heads for its own star."]
+      ? [`${plural(series.length, "experiment")} side by side.`, "Each path starts at its own symbol and heads for its own star."]
       : sentences[situations[round - 1]];
     setText($("headline"), `Round ${count(round)}: ${headline}`);
     setText($("sentence"), rest.replace(/{(\w+)}/g, (_, name) => number(name)));

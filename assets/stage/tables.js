@@ -41,7 +41,7 @@ export function showComparison(series, name) {
     const heading = element("th", { scope: "row" }, element("div", {}, icon(symbol, colour), ...name(label, index)));
     if (!row) return element("tr", {}, heading, element("td", { colspan: 13, class: "hint" }, "no runs yet"));
     const rounds = ["train_min", "test_min", "margin_max"].map((mark) => count(row[`${mark}_round`]));
-    const lmc = row.lmc_round ? count(row.lmc_round) : `${Math.round(row.arrived_share * row.runs)} of ${row.runs} runs`;
+    const lmc = row.lmc_round ? count(row.lmc_round) : `${percent(row.arrived_share).replace(".0", "")} of runs`;
     const errors = ["least", "lmc", "final"].map((when) => row[`${when}_test_error`]).map((e) => (e === null ? "–" : percent(e)));
     const verdicts = Object.entries(evidence).map(([claim, tip]) => verdictOf(row[claim], { "data-tip": tip, tabindex: 0 }));
     return element("tr", {}, heading, ...[...rounds, lmc, ...errors, ...verdicts].map(cell));

@@ -21,9 +21,10 @@ if TYPE_CHECKING:
 
 def serve(options: Namespace) -> None:
     from lmc_dash.web import server
+    from lmc_dash.web.gate import clean_prefix
 
     library, lessons = Library(options.data), _checked_lessons(options)
-    prefix = f"/{options.prefix.strip('/')}/".replace("//", "/")
+    prefix = clean_prefix(options.prefix)
 
     def build(store: Store, scheduler: "Scheduler") -> "flask.Flask":
         from lmc_dash.web.app import create_app

@@ -29,7 +29,7 @@ _templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 def render(template: str, **context: Any) -> str:
     return _templates.get_template(template).render(
-        palette=PALETTE, claims=CLAIMS, marks=STYLES, speeds=SPEEDS, **context
+        palette=PALETTE, claims=CLAIMS, inline=_inline, marks=STYLES, speeds=SPEEDS, **context
     )
 
 

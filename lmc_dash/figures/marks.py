@@ -40,9 +40,9 @@ STYLES = {
         "The first round at which the model is, on average, surest of the right training labels.",
     ),
     "lmc": Style(
-        "The paper's ideal (LMC)",
+        "Paper's ideal (LMC)",
         "star",
-        14,
+        15,
         "star",
         "Lossless maximal compression: the score keeps all that the rows say about the label, and nothing "
         "else. The data fixes this corner. Its round is the first at which every run is there.",
@@ -104,8 +104,7 @@ _FIXED_HOVER = "<b>%{fullData.name}</b><br>(%{x:.4f}, %{y:.4f})<extra></extra>"
 def arrival(runs: Trajectories) -> str:
     if runs.lmc_round:
         return f"round {runs.lmc_round:,}"
-    arrived = round(runs.arrived_share * runs.runs)
-    return "not reached" + (f": {arrived} of {runs.runs} runs" if runs.runs > 1 else "")
+    return "not reached" + (f"; {100 * runs.arrived_share:.3g}% of runs did" if runs.runs > 1 else "")
 
 
 def marks(runs: Trajectories) -> list[Mark]:

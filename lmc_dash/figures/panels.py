@@ -29,7 +29,7 @@ def errors(runs: Trajectories) -> Figure:
     curves = [curve for curve in curves if curve[0] in runs.mean]
     bands = [_band(runs, name, fill) for name, _, _, fill in curves]
     lines = [_curve(runs, name, label, hue, ".2%") for name, label, hue, _ in curves]
-    frame = _by_round(runs.rounds, _error_axis("Error", max(max(band["y"]) for band in bands)))
+    frame = _by_round(runs.rounds, _error_axis(0, max(max(band["y"]) for band in bands)))
     dots = _mark_dots(runs, {"train_min": "train_error", "test_min": "test_error"})
     return {"data": bands + lines + dots, "layout": frame | _phases(runs)}
 
@@ -41,7 +41,7 @@ def information(runs: Trajectories) -> Figure:
         _curve(runs, "margin", "margin", "margin", ".4f", dash="2px,2px"),
     ]
     low = min(0, float(runs.mean["margin"].min()) - 0.05)
-    frame = _by_round(runs.rounds, axis("Share of the most", range=[low, 1.12], dtick=0.5))
+    frame = _by_round(runs.rounds, axis("Share", range=[low, 1.12], dtick=0.5))
     return {
         "data": lines + _mark_dots(runs, {"margin_max": "margin", "lmc": "ifx"}),
         "layout": frame | _phases(runs),
@@ -54,7 +54,8 @@ def compared_errors(named: Sequence[tuple[int, str, Trajectories]], name: str) -
         for number, label, runs in named
     ]
     rounds = max(runs.rounds for _, _, runs in named)
-    frame = _by_round(rounds, _error_axis("Error", max(max(line["y"]) for line in lines)))
+    values = np.concatenate([line["y"] for line in lines])
+    frame = _by_round(rounds, _error_axis(values.min(), values.max()))
     return {"data": lines, "layout": frame | {"hovermode": "x unified" if len(lines) <= 6 else "closest"}}
 
 
@@ -63,7 +64,7 @@ def histogram(outcome: Outcome) -> Figure:
     scale = outcome.experiment.settings.scale
     counts = outcome.detail.histograms[SCALES.index(scale)]
     shares = (-1, -0.25, 0, 0.25, 1)
-    ticks = {
+    ticks: Figure = {
         "tickvals": [math.copysign(abs(share) ** 0.5, share) for share in shares],
         "ticktext": [f"{abs(share):.0%}" for share in shares],
     }
@@ -125,9 +126,10 @@ def _packed(array: np.ndarray) -> Figure:
     return {"shape": array.shape, "deflated": base64.b64encode(zlib.compress(array.tobytes(), 3)).decode()}
 
 
-def _error_axis(title: str, highest: float) -> Figure:
-    top = max(highest, 0.01)
-    return axis(title, range=[-0.06 * top, 1.08 * top], tickformat=".1~%", nticks=5)
+def _error_axis(lowest: float, highest: float) -> Figure:
+    span = max(highest - lowest, 0.01)
+    limits = [float(lowest - 0.06 * span), float(lowest + 1.08 * span)]
+    return axis("Error", range=limits, tickformat=".1~%", nticks=5)
 
 
 def _by_round(rounds: int, yaxis: Figure) -> Figure:

@@ -10,8 +10,8 @@ from lmc_dash.figures.marks import marks
 from lmc_dash.figures.theme import Figure, axis, colour, font, layout, numbers, text
 from lmc_dash.theory.trajectories import Trajectories
 
-X_TITLE = "How much the score tells of the row:  I(F;X) / H(X)"
-Y_TITLE = "How much it tells of the label:  I(F;Y) / H(Y)"
+X_TITLE = "Information on the row:  I(F;X) / H(X)"
+Y_TITLE = "Information on the label:  I(F;Y) / H(Y)"
 RAMP = [[0, colour("early")], [0.5, colour("middle")], [1, colour("late")]]
 HOVER = {"ifx": "I(F;X)/H(X) %{x:.4f}", "ify": "I(F;Y)/H(Y) %{y:.4f}"}
 MOST_DOTS, MOST_FAINT_RUNS, MOST_FAINT_ROUNDS, MOST_GRID_ROUNDS = 120, 100, 120, 1000
@@ -45,7 +45,10 @@ def overlay(named: Sequence[tuple[int, str, Trajectories]], axes: str = "fit") -
     for number, label, runs in named:
         hue, symbol = series_style(number)
         rounds = kept_rounds(runs.rounds, MOST_GRID_ROUNDS)
-        line = _path(runs, rounds, ()) | {"name": text(label), "line": {"color": colour(hue), "width": 2}}
+        line: Figure = _path(runs, rounds, ()) | {
+            "name": text(label),
+            "line": {"color": colour(hue), "width": 2},
+        }
         line["hovertemplate"] = "%{fullData.name}<br>" + line["hovertemplate"]
         start = {"color": colour(hue), "symbol": symbol, "size": 8}
         paths += [line | {"showlegend": False}, _point(runs.point(1), text(label), start)]
@@ -109,21 +112,20 @@ def _window(experiments: Sequence[Trajectories], axes: str, singles: Trajectorie
         values = np.concatenate([*curves, [point[index] for point in points]])
         bounds.append((values.min(), values.max(), max(np.ptp(values), 0.02)))
     (left, right, width), (bottom, top, height) = bounds
-    left, bottom = max(0, left - 0.16 * width), max(0, min(bottom, top - height) - 0.12 * height)
-    return Window(
-        float(left), float(max(right, left + width) + 0.07 * width), float(bottom), float(top + 0.11 * height)
-    )
+    right, left = max(right, left + width), max(0, left - 0.18 * width)
+    bottom = max(0, min(bottom, top - height) - 0.12 * height)
+    return Window(float(left), float(right + 0.07 * width), float(bottom), float(top + 0.11 * height))
 
 
 def _region(runs: Trajectories, window: Window, suffix: str = "", labelled: bool = True) -> list[Figure]:
     """Where a model can be: under the lossless ceiling, and right of the line of maximal compression."""
     x, y = runs.geometry.lmc_x, runs.geometry.lmc_y
-    common = {"xref": f"x{suffix}", "yref": f"y{suffix}", "layer": "below"}
+    common = {"xref": f"x{suffix}", "yref": f"y{suffix}", "layer": "between"}
     # The edges stop at the window, so that their labels sit in the middle of what is seen.
     share = max(window.left / x, window.bottom / y) if x and y else 1
     edges = [
-        ((x, y, window.right, y), "lossless: nothing about the label is lost"),
-        ((x * share, y * share, x, y), "maximal compression: nothing else is kept"),
+        ((x, y, window.right, y), "lossless"),
+        ((x * share, y * share, x, y), "maximal compression"),
     ]
     outline = f"M0,0L{x},{y}L{window.right},{y}L{window.right},0Z"
     return [
@@ -133,7 +135,7 @@ def _region(runs: Trajectories, window: Window, suffix: str = "", labelled: bool
             "type": "line",
             **dict(zip(("x0", "y0", "x1", "y1"), ends, strict=True)),
             "line": {"color": colour("edge"), "width": 1.25, "dash": "4px,3px"},
-            "label": {"text": words * labelled, "font": font(11.5), "yanchor": "bottom", "padding": 5},
+            "label": {"text": words * labelled, "font": font(12), "yanchor": "bottom", "padding": 5},
             **common,
         }
         for ends, words in edges
@@ -162,6 +164,8 @@ def _journey(runs: Trajectories, rounds: np.ndarray, size: float) -> list[Figure
     """A trajectory: its line, dots coloured by round, and marks."""
     line = _path(runs, rounds, ("margin", "train_error", "test_error"))
     dotted = kept_rounds(runs.rounds, int(MOST_DOTS * size**2))
+    moved = sum(abs(np.diff(runs.mean[name][dotted - 1], prepend=-1)) for name in HOVER)
+    dotted = dotted[moved > 1e-4]  # a heap of dots would bury the star
     dots = {
         "x": numbers(runs.mean["ifx"][dotted - 1]),
         "y": numbers(runs.mean["ify"][dotted - 1]),

@@ -21,14 +21,17 @@ SENTENCES = {
         "lossless, now compressing.",
         "The score tells all it can about the label, and is forgetting whatever else it knew about the rows.",
     ),
+    "settled": (
+        "as compressed as noisy data allows.",
+        "The model is the best lossless one: it scores each row by how often such rows are positive.",
+    ),
     "stalled": (
         "lossless, but not compressing.",
         "The score tells all it can about the label, and still holds {ifx} of what tells the rows apart.",
     ),
     "first": (
         "a single tree.",
-        "Its score tells {ify} of what there is to know about the label, and it gets {train_error} of the "
-        "training rows wrong.",
+        "Its score tells {ify} of what there is to know about the label. Training error is {train_error}.",
     ),
     "fitting": (
         "fitting the training rows.",
@@ -36,7 +39,7 @@ SENTENCES = {
     ),
     "both": (
         "still fitting, already compressing.",
-        "The score tells {ify} of the label and ever less of the rows ({ifx}). Training error is {train_error}.",
+        "The score tells {ify} of the label, and ever less of the rows. Training error is {train_error}.",
     ),
     "lossy": (
         "past its least training error, but not lossless.",
@@ -58,6 +61,7 @@ def situations(runs: Trajectories) -> list[int]:
         "arrived": share == 1,
         "first": rounds == 1,
         "arriving": share >= 0.5,
+        "settled": lossless & (abs(x - runs.geometry.lossless_x) < MOVEMENT) & (runs.geometry.noisy >= 0.5),
         "compressing": lossless & falling,
         "stalled": lossless,
         "both": fitting & falling,

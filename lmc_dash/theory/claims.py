@@ -33,6 +33,8 @@ def reaches_lmc(runs: Trajectories) -> Check:
     if clean.median_arrival:
         evidence += f"; median round {clean.median_arrival:,g}"
     numbers = {"runs": clean.runs, "share": clean.arrived_share, "median_arrival": clean.median_arrival}
+    if 2 * clean.runs < runs.runs:
+        return Check(NOT_APPLICABLE, f"Most runs are noisy; {evidence.partition(';')[0]}.", numbers)
     return Check(_by_share(clean.arrived_share), f"{evidence}.", numbers)
 
 
@@ -41,8 +43,12 @@ def never_leaves(runs: Trajectories) -> Check:
     if not arrived:
         return Check(NOT_APPLICABLE, "No run arrives.")
     stayed = np.count_nonzero(runs.at_lmc.sum(axis=1) == runs.rounds - runs.arrivals + 1)
+    returned = np.count_nonzero(runs.at_lmc[:, -1]) - stayed
+    evidence = f"{stayed} of {arrived} arrivals stay" + f"; {returned} step off and come back" * bool(
+        returned
+    )
     share = float(stayed / arrived)
-    return Check(_by_share(share), f"{stayed} of {arrived} runs that arrive stay there.", {"share": share})
+    return Check(_by_share(share), f"{evidence}.", {"share": share, "returned": int(returned)})
 
 
 def margin_is_lmc(runs: Trajectories) -> Check:
@@ -72,18 +78,15 @@ def short_fit_long_compression(runs: Trajectories) -> Check:
         "compression_rounds": compressing,
         "fall": start - end,
     }
+    fall, way = start - end, max(start - runs.geometry.lmc_x, ROUNDING)
     if runs.at_lmc[:, fitting - 1].all():
         return Check(NOT_APPLICABLE, "Fitting ends on the star: nothing is left to compress.", numbers)
-    way = max(start - runs.geometry.lmc_x, ROUNDING)
-    if start - end >= MUCH_COMPRESSION * way and compressing > fitting:
+    if fall >= max(MUCH_COMPRESSION * way, NEAR_THE_STAR) and compressing > fitting:
         verdict = HOLDS
     else:
-        verdict = IN_PART if start - end >= SOME_COMPRESSION * way else FAILS
-    return Check(
-        verdict,
-        f"{fitting:,} rounds to fit, then {compressing:,} take x from {start:.3f} to {end:.3f}.",
-        numbers,
-    )
+        verdict = IN_PART if fall >= SOME_COMPRESSION * way else FAILS
+    evidence = f"Fitted by round {fitting:,}; {compressing:,} more take x from {start:.3f} to {end:.3f}."
+    return Check(verdict, evidence, numbers)
 
 
 def no_early_stopping(runs: Trajectories) -> Check:
@@ -108,7 +111,7 @@ def _against_earlier_rounds(runs: Trajectories, start: int, when: str) -> Check:
     standard_error = float((later - earlier).std(ddof=1) / math.sqrt(runs.runs))
     return Check(
         FAILS if gain > max(2 * standard_error, SMALLEST_GAIN) else HOLDS,
-        f"Test error {later.mean():.1%} {when}, {earlier.mean():.1%} at best before (±{standard_error:.1%}).",
+        f"Test error {later.mean():.1%} {when}, {earlier.mean():.1%} at best before (±{standard_error:.2%}).",
         {"later": float(later.mean()), "earlier": float(earlier.mean()), "standard_error": standard_error},
     )
 
@@ -131,7 +134,9 @@ class Claim(NamedTuple):
     check: Callable[[Trajectories], Check]
 
 
-_STANDARD_ERROR = "± is one paired standard error. The splits share rows, so it describes this data set, not the population."
+_STANDARD_ERROR = (
+    "± is a paired standard error. The splits share rows, so it describes this data set, not the population."
+)
 
 CLAIMS = {
     "reaches_lmc": Claim(
@@ -165,7 +170,7 @@ CLAIMS = {
         "Short fit, long compression",
         "Phases",
         "Fitting ends at the least training error. The claim holds if more rounds follow than came before, "
-        "and they take the model at least half of the way left to the star.",
+        f"and they take x, the way across, half of the way to the star and at least {NEAR_THE_STAR}.",
         short_fit_long_compression,
     ),
     "no_early_stopping": Claim(

@@ -40,7 +40,7 @@ def create_app(
 
     app = Explorer(
         __name__,
-        server=server,
+        server=server,  # type: ignore[arg-type]
         assets_folder=str(ASSETS),
         include_assets_files=False,
         requests_pathname_prefix=prefix,
@@ -48,12 +48,9 @@ def create_app(
         update_title=None,
     )
     app.layout = background.register(app, scheduler, lambda query: Address.read(query).experiment(library))
-    # The first call also tells the page that Dash is ready for a job.
-    app.clientside_callback(
-        "(progress, outcome) => { window.jobNews.post(progress, outcome); }",
-        dash.Input("progress", "data"),
-        dash.Input("outcome", "data"),
-    )
+    # One each, since Dash holds back a callback that waits on the outcome. The first call says it is ready.
+    for news in ("progress", "outcome"):
+        app.clientside_callback("(news) => { window.jobNews.post(news); }", dash.Input(news, "data"))
     return server
 
 

@@ -1,0 +1,101 @@
+"""Chromium, against a real server process."""
+
+import shutil
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.serving import Server
+
+expect.set_options(timeout=30_000)
+
+
+class Tab:
+    """A page, with what a user does on it and a record of what it asked for."""
+
+    def __init__(self, page, url):
+        self.page, self.url, self.requests, self.errors = page, url, [], []
+        page.on("request", lambda request: self.requests.append(request.url))
+        page.on("pageerror", lambda error: self.errors.append(error.stack))
+        page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
+
+    def __call__(self, selector):
+        return self.page.locator(selector)
+
+    def open(self, query="", until="done"):
+        self.page.goto(f"{self.url}/?{query}")
+        return self.wait(until)
+
+    def wait(self, state="done"):
+        expect(self("#status")).to_have_attribute("data-state", state)
+        return self
+
+    def type(self, name, value):
+        self(f"#{name}").fill(str(value))
+        self(f"#{name}").press("Enter")
+        return self
+
+    def drawn(self, key="x", plot="plane", trace=0):
+        return self.page.evaluate(f"document.getElementById('{plot}').data[{trace}].{key}")
+
+    def marks_shown(self):
+        return self.page.evaluate(
+            """plane.data.filter(t => t.meta?.from && getComputedStyle(plane.querySelector('.trace' + t.uid))
+                 .visibility == 'visible').map(t => t.marker.symbol)"""
+        )
+
+    def export(self, kind, folder):
+        self("#export").click()
+        with self.page.expect_download() as download:
+            self(f"[data-export={kind}]").click()
+        path = folder / download.value.suggested_filename
+        download.value.save_as(path)
+        return path
+
+    @property
+    def address(self):
+        return {
+            name: values[-1]
+            for name, values in parse_qs(urlsplit(self.page.evaluate("location.href")).query).items()
+        }
+
+    @property
+    def jobs(self):
+        return [url for url in self.requests if "_dash-update-component" in url]
+
+
+@pytest.fixture(scope="package")
+def browser():
+    with sync_playwright() as playwright:
+        # Without one on PATH, Playwright uses the copy that scripts/test has it fetch.
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture(scope="package")
+def server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("home")) as running:
+        yield running
+
+
+@pytest.fixture
+def new_tab(browser, server):
+    """Opens a fresh browser profile. Any script error, or any request to another host, fails the test."""
+    tabs = []
+
+    def make(url=server.url, **options):
+        context = browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options)
+        tabs.append(Tab(context.new_page(), url))
+        return tabs[-1]
+
+    yield make
+    for tab in tabs:
+        tab.page.context.close()
+    for tab in tabs:
+        assert tab.errors == []
+        assert [url for url in tab.requests if not url.startswith((tab.url, "data:", "blob:", "file:"))] == []
+
+
+@pytest.fixture
+def tab(new_tab):
+    return new_tab()

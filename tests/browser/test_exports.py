@@ -1,0 +1,54 @@
+import json
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+from PIL import Image, ImageChops
+from playwright.sync_api import expect
+
+from lmc_dash import Settings, run
+
+QUERY = "dataset=moons&depth=3&rounds=12&runs=5&round=2"
+
+
+def test_pictures_are_light_and_captioned_in_any_theme(new_tab, tmp_path):
+    tab = new_tab(color_scheme="dark").open(QUERY)
+    words = " ".join(ElementTree.parse(tab.export("svg", tmp_path)).getroot().itertext())
+    assert all(each in words for each in ("moons (", "depth 3", "I(F;X) / H(X)", "Greatest margin", "Round"))
+    png = Image.open(tab.export("png", tmp_path)).convert("RGB")
+    assert (png.width, png.getpixel((2, 2))) == (2700, (255, 255, 255))
+    assert (217, 43, 32) in {colour for _, colour in png.getcolors(10**6)}, "the star"
+
+
+def test_the_gif_moves(tab, tmp_path):
+    gif = Image.open(tab.open(QUERY).export("gif", tmp_path))
+    first = gif.convert("RGB")
+    gif.seek(gif.n_frames - 1)
+    assert gif.n_frames > 20
+    assert ImageChops.difference(first, gif.convert("RGB")).crop((0, 40, 900, 400)).getbbox()
+
+
+def test_the_numbers_and_the_lines_that_reproduce_them(tab, tmp_path):
+    right = run("moons", Settings(depth=3, rounds=12, runs=5)).to_dict()
+    assert json.loads(tab.open(QUERY).export("json", tmp_path).read_text()) == right
+    assert pd.read_csv(tab.export("csv", tmp_path))["test_error"].tolist() == pytest.approx(
+        right["mean"]["test_error"]
+    )
+    tab("#export").click()
+    tab("[data-export=code]").click()
+    expect(tab("#code-command")).to_have_text("lmc-dash run moons --depth 3 --rounds 12 --runs 5 --json")
+
+
+@pytest.mark.parametrize("view", ["explore", "compare"])
+def test_the_html_file_plays_from_disk(tab, new_tab, tmp_path, view):
+    file = tab.open(f"{QUERY}&view={view}").export("html", tmp_path)
+    alone = new_tab("file:", offline=True)
+    alone.page.goto(file.as_uri())
+    expect(alone("#round")).to_have_text("3")
+    alone("#play").click()
+    alone("#last").click()
+    expect(alone("#round")).to_have_text("12")
+    assert alone.drawn() == tab.drawn()
+    expect(
+        alone("#surface-panel canvas" if view == "explore" else "#comparison tbody tr:last-child")
+    ).to_be_visible()

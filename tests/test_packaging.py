@@ -1,0 +1,46 @@
+"""The wheel must run the dashboard far from the checkout, since a missing asset fails silently."""
+
+import re
+import subprocess
+import sys
+import tomllib
+import zipfile
+
+from packaging.requirements import Requirement
+
+from tests.serving import ROOT
+
+VISIT = """
+import re, sys
+import lmc_dash
+from lmc_dash.data.library import Library
+from lmc_dash.experiment.store import Store
+from lmc_dash.lessons import load_lessons
+from lmc_dash.web.app import create_app
+
+assert lmc_dash.__file__.startswith(sys.argv[1]), lmc_dash.__file__
+client = create_app(Store(), None, Library(), load_lessons()).test_client()
+page = client.get("/").text
+paths = {*re.findall(r'(?:href|src)="((?:assets|plotly)[^"]*)"', page), "assets/vendor/gifenc.js", "method"}
+assert len(paths) > 15 and all(client.get(path).status_code == 200 for path in paths)
+assert "Reading the plane" in client.get("/lessons").text
+assert client.get("/api/view?dataset=musk").json["dataset"]["rows"] == 6598
+"""
+
+
+def test_the_wheel_serves_its_pages_assets_and_data(tmp_path):
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True
+    )
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
+    subprocess.run([sys.executable, "-c", VISIT, tmp_path / "site"], cwd=tmp_path / "site", check=True)
+
+
+def test_the_pins_satisfy_the_one_list_of_dependencies():
+    pins = re.findall(r"^([\w-]+)==(\S+)", (ROOT / "requirements.txt").read_text(), re.MULTILINE)
+    for wanted in map(
+        Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    ):
+        versions = [version for name, version in pins if name == wanted.name]
+        assert versions, wanted
+        assert all(version in wanted.specifier for version in versions), wanted
