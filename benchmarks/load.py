@@ -131,13 +131,19 @@ def different_experiments(server: Server) -> None:
     def queries(first_seed: int) -> list[str]:
         return [f"dataset={SMALL[k % len(SMALL)]}&seed={first_seed + k}" for k in range(CLASS)]
 
+    alone("dataset=heart&runs=1")
+    began = time.perf_counter()
+    for query in queries(200):
+        alone(query)
+    bare = time.perf_counter() - began
     in_turn = timed(server, queries(100), 1)
     with cached_pages(server) as idle:
         time.sleep(3)
     with cached_pages(server) as busy, every(1, lambda: megabytes(server)) as memory:
         together = timed(server, queries(200), CLASS)
-    measured = f"{together:.1f} s against {in_turn:.1f} s back to back, {together / in_turn:.2f}x"
-    report(f"{CLASS} different experiments", measured, "1.5x", together <= 1.5 * in_turn)
+    for how, seconds in (("through the server", in_turn), ("in Python, on all cores", bare)):
+        measured = f"{together:.1f} s against {seconds:.1f} s back to back {how}, {together / seconds:.2f}x"
+        report(f"{CLASS} different experiments", measured, "1.5x", together <= 1.5 * seconds)
     report("Memory meanwhile", f"{max(memory):.0f} MB", "2,000 MB", max(memory) < 2000)
     usual, slow = 1000 * np.median(idle), 1000 * np.percentile(busy, 95)
     measured = f"95% within {slow:.1f} ms against a median of {usual:.1f} ms idle, {slow / usual:.1f}x"

@@ -15,7 +15,7 @@ SAMPLED_ROWS = 300
 
 # Seconds for one unit of each of `_units`, fitted to timed runs. Once a run has ended, its time is used.
 RATES = {
-    "boosting": (8.8e-4, 3.7e-9, 0, 7.8e-9, 1.1e-9, 2.3e-10, 3.0e-10),
+    "boosting": (1.1e-3, 5.2e-9, 0, 6.2e-9, 6.6e-10, 1.5e-10, 9.7e-11),
     "sklearn": (4.0e-3, 0, 2.5e-4, 6.3e-8, 8.9e-9, 1.2e-8, 7.2e-9),
     "forest": (0, 1.4e-8, 7.7e-4, 0, 2.0e-8, 5.3e-9, 0),
 }
