@@ -1,5 +1,5 @@
 // The controls: they write to the state through `change`, and are redrawn from it.
-import { $, all, count, element, plural } from "stage/dom.js";
+import { $, all, className, count, element, plural } from "stage/dom.js";
 import { config, state } from "./state.js";
 
 const DRAG_PAUSE_MS = 120;
@@ -80,7 +80,7 @@ export function showFacts({ name, rows, features, positives, classes, conflictin
   const noise = conflicting
     ? term(`Noisy at ${plural(bins, "bin")}`, `${count(conflicting)} rows have a twin, the same in every bin, with the other label. No model can get both right.`, "noisy")
     : term(`Noiseless at ${plural(bins, "bin")}`, "No two rows that are the same in every bin have different labels, so a model could get every row right.");
-  const balance = `${Math.round((100 * positives) / rows)}% ${classes[1]}`;
+  const balance = `${Math.round((100 * positives) / rows)}% ${className(classes[1])}`;
   const lines = [
     description && [description, credit && " ", credit && term("Source", credit)],
     [`${count(rows)} rows × ${plural(features, "feature")}`, " · ", term(balance, `The positive class is “${classes[1]}”: ${count(positives)} rows. The other is “${classes[0]}”.`)],

@@ -57,6 +57,7 @@ async function animate(plot, rounds, progress) {
   const pen = element("canvas", { width, height }).getContext("2d", { willReadFrequently: true });
   const [moving, labels] = all(".main-svg", plot);
   const moveTo = reveal(plot);
+  labels.prepend(moving.querySelector("defs").cloneNode(true)); // the colour bar's gradient
   const still = await imageOf(labels);
   async function frame(time) {
     moveTo(time);

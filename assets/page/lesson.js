@@ -11,21 +11,26 @@ const current = () => lesson.steps[number() - 1];
 const isAsking = () => Boolean(current().question) && !state.has("answer");
 
 function address(link, place) {
-  const kept = KEPT.filter(state.has).map((name) => [name, state.get(name)]);
+  const kept = KEPT.filter((name) => state.has(name) && !(name in place)).map((name) => [name, state.get(name)]);
   return new URLSearchParams([...new URLSearchParams(link), ...kept, ...Object.entries(place)]).toString();
 }
 
 // `go` opens a query; asked to travel, it plays to the query's round instead of jumping there.
 export function connectLesson(go) {
-  const open = (step) => go(address(lesson.steps[step - 1].link, { step }));
+  const open = (step) => {
+    go(address(lesson.steps[step - 1].link, { step }));
+    scrollTo(0, 0);
+  };
   const answer = (choice) => {
     go(address(current().then, { step: number(), answer: choice }), { travel: true });
     if (!state.isOn("present")) $("lesson-next").focus({ preventScroll: true });
+    // In one column the chart is under the lesson, and should be in sight as it plays.
+    if ($("plane-panel").offsetTop > $("lesson-reveal").offsetTop) $("lesson-reveal").scrollIntoView();
   };
   const onward = () => {
     if (isAsking()) return answer(0);
     if (number() < lesson.steps.length) return open(number() + 1);
-    location.href = lesson.next ? `?${address("", {}).replace(/^lesson=[^&]*/, `lesson=${encodeURIComponent(lesson.next)}`)}` : "lessons";
+    location.href = lesson.next ? `?${address("", { lesson: lesson.next })}` : "lessons";
   };
   const back = () => number() > 1 && open(number() - 1);
   $("lesson-next").onclick = onward;

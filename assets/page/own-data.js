@@ -110,6 +110,6 @@ function columnRow({ name, kind, used, used_by_default: usedByDefault, reason, c
     element("td", {}, isTarget ? element("b", {}, "target") : element("input", box)),
     element("th", { scope: "row", title: name }, name),
     element("td", { title: readAs }, readAs),
-    element("td", {}, cells.join(", ")),
+    element("td", {}, cells.map((cell) => cell || "–").join(" · ")),
   );
 }

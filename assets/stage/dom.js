@@ -30,6 +30,9 @@ export function setText(node, text) {
 export const count = (number) => number.toLocaleString("en");
 export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 
+// A class called "1" needs a noun to be read as a name.
+export const className = (name) => (/^[\d\s.,+-]+$/.test(name) ? `class ${name}` : name);
+
 // Only exactly none and exactly all are called 0% and 100%.
 export function percent(share) {
   if (share > 0 && share < 0.0005) return "<0.1%";

@@ -1,6 +1,6 @@
 // What moves in the side panels: the cursor, the histogram's bars and the decision surface.
 // Each function takes a drawn panel and gives a function that shows it at a time.
-import { $, count, element, placeOf, setText, shape } from "stage/dom.js";
+import { $, className, count, element, placeOf, setText, shape } from "stage/dom.js";
 
 export const follow = (name, ...rest) => ({ histogram, surface }[name] ?? cursor)($(name), ...rest);
 
@@ -43,7 +43,7 @@ async function histogram(plot, figure, { classes }) {
   const bars = ["negative", "positive"].map((name) => shape("path", { class: name }));
   layer(plot, "over").replaceChildren(
     shape("svg", { viewBox: `${left} ${-top} ${right - left} ${top - bottom}`, preserveAspectRatio: "none" }, ...bars),
-    ...classes.map((name, label) => element("span", { class: `class-name ${label ? "positive" : "negative"}` }, name)),
+    ...classes.map((name, label) => element("span", { class: `class-name ${label ? "positive" : "negative"}` }, className(name))),
   );
   const width = 2 / levels;
   const sizes = [0, 0];

@@ -24,7 +24,8 @@ export async function drawPlot(node, figure) {
   const frame = node.parentNode;
   const { clientWidth: width, clientHeight: height } = frame;
   const zoom = parseFloat(getComputedStyle(document.documentElement).fontSize) / DESIGN_REM;
-  const drawn = themed(figure, node, Math.min(zoom, Math.max(width / 460, node.id === "plane" ? 0.85 : zoom)));
+  const room = node.id === "plane" ? Math.max(0.85, Math.min(width / 460, height / 320)) : Infinity;
+  const drawn = themed(figure, node, Math.min(zoom, room));
   const { l, r, t, b } = drawn.layout.margin;
   frame.style.setProperty("--axes", `${t}px ${r}px ${b}px ${l}px`);
   await Plotly.react(node, drawn.data, { ...drawn.layout, width, height }, drawn.config);

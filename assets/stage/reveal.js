@@ -36,7 +36,10 @@ function path(plot, trace, group) {
   const head = shape("circle", { class: "travelled head", r: 4.5 * width ** 0.7, stroke: color, "stroke-width": 1.2 * width });
   Object.assign(head.style, { fill: color, fillOpacity: 0.18 });
   line.style.strokeLinejoin = "round";
-  for (const ghost of all(".js-line", group)) ghost.style.opacity = AHEAD;
+  for (const ghost of all(".js-line", group)) {
+    ghost.style.opacity = AHEAD;
+    line.style.strokeDasharray = ghost.style.strokeDasharray;
+  }
   group.append(line, head);
 
   return (time) => {
@@ -45,6 +48,7 @@ function path(plot, trace, group) {
     const part = next > last ? (time - rounds[last]) / (rounds[next] - rounds[last]) : 0;
     const [x, y] = points[last].map((from, index) => from + part * (points[next][index] - from));
     line.setAttribute("d", `${outline.slice(0, lengths[last])}L${x},${y}`);
+    head.style.opacity = Number(next > last); // at the end it would only clutter the marks
     head.setAttribute("cx", x);
     head.setAttribute("cy", y);
   };

@@ -2,8 +2,8 @@
 import { $, all, count, element, icon, percent } from "stage/dom.js";
 
 const slug = (verdict) => verdict.replaceAll(" ", "-");
-const verdictOf = (verdict, attributes = {}) =>
-  element("span", { class: `verdict ${slug(verdict)}`, ...attributes }, icon(slug(verdict)), verdict);
+const verdictOf = (verdict, words = verdict, attributes = {}) =>
+  element("span", { class: `verdict ${slug(verdict)}`, ...attributes }, icon(slug(verdict)), words);
 
 // Pictures arrive many times a second while runs come in, and must not take the keyboard's place away.
 function refill(parent, children) {
@@ -43,7 +43,9 @@ export function showComparison(series, name) {
     const rounds = ["train_min", "test_min", "margin_max"].map((mark) => count(row[`${mark}_round`]));
     const lmc = row.lmc_round ? count(row.lmc_round) : `${percent(row.arrived_share).replace(".0", "")} of runs`;
     const errors = ["least", "lmc", "final"].map((when) => row[`${when}_test_error`]).map((e) => (e === null ? "–" : percent(e)));
-    const verdicts = Object.entries(evidence).map(([claim, tip]) => verdictOf(row[claim], { "data-tip": tip, tabindex: 0 }));
+    const verdicts = Object.entries(evidence).map(([claim, tip]) =>
+      verdictOf(row[claim], row[claim].replace("does not apply", "n/a"), { "data-tip": tip, tabindex: 0 }),
+    );
     return element("tr", {}, heading, ...[...rounds, lmc, ...errors, ...verdicts].map(cell));
   });
   refill($("comparison").tBodies[0], rows);

@@ -82,7 +82,7 @@ class Mark:
             "x": [self.point[0]],
             "y": [self.point[1]],
             "mode": "markers",
-            "name": f"{style.label} ({self.when})" if self.when else style.label,
+            "name": f"{style.label}: {self.when}" if self.when else style.label,
             "marker": {
                 "symbol": style.symbol,
                 "size": style.size * size,
@@ -104,7 +104,9 @@ _FIXED_HOVER = "<b>%{fullData.name}</b><br>(%{x:.4f}, %{y:.4f})<extra></extra>"
 def arrival(runs: Trajectories) -> str:
     if runs.lmc_round:
         return f"round {runs.lmc_round:,}"
-    return "not reached" + (f"; {100 * runs.arrived_share:.3g}% of runs did" if runs.runs > 1 else "")
+    if runs.arrived_share:
+        return f"not reached; {100 * runs.arrived_share:.3g}% of runs did"
+    return "not reached by any run"
 
 
 def marks(runs: Trajectories) -> list[Mark]:

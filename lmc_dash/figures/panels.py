@@ -49,10 +49,10 @@ def information(runs: Trajectories) -> Figure:
 
 
 def compared_errors(named: Sequence[tuple[int, str, Trajectories]], name: str) -> Figure:
-    lines = [
-        _curve(runs, name, text(label, 30), series_style(number)[0], ".2%", most=MOST_GRID_ROUNDS)
-        for number, label, runs in named
-    ]
+    lines = []
+    for number, label, runs in named:
+        hue, _, dash = series_style(number)
+        lines.append(_curve(runs, name, text(label, 30), hue, ".2%", dash, MOST_GRID_ROUNDS))
     rounds = max(runs.rounds for _, _, runs in named)
     values = np.concatenate([line["y"] for line in lines])
     frame = _by_round(rounds, _error_axis(values.min(), values.max()))

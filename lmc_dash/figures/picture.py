@@ -47,7 +47,7 @@ def comparison_picture(
             "train-errors": panels.compared_errors(named, "train_error"),
         },
         "series": [
-            dict(zip(("colour", "symbol"), series_style(number), strict=True))
+            series_style(number)._asdict()
             | {"label": label}
             | ({"row": table_row(label, outcome), "evidence": _evidence(outcome)} if outcome else {})
             for number, (label, outcome) in enumerate(zip(labels, outcomes, strict=True))

@@ -26,6 +26,12 @@ class Window(NamedTuple):
     top: float
 
 
+class Series(NamedTuple):
+    colour: str
+    symbol: str
+    dash: str
+
+
 UNIT_SQUARE = Window(0, 1, 0, 1.06)
 
 
@@ -43,11 +49,11 @@ def overlay(named: Sequence[tuple[int, str, Trajectories]], axes: str = "fit") -
     """Several experiments, each with its number, its label and its own star."""
     paths, stars = [], []
     for number, label, runs in named:
-        hue, symbol = series_style(number)
+        hue, symbol, dash = series_style(number)
         rounds = kept_rounds(runs.rounds, MOST_GRID_ROUNDS)
         line: Figure = _path(runs, rounds, ()) | {
             "name": text(label),
-            "line": {"color": colour(hue), "width": 2},
+            "line": {"color": colour(hue), "width": 2, "dash": dash},
         }
         line["hovertemplate"] = "%{fullData.name}<br>" + line["hovertemplate"]
         start = {"color": colour(hue), "symbol": symbol, "size": 8}
@@ -67,9 +73,10 @@ def overlay(named: Sequence[tuple[int, str, Trajectories]], axes: str = "fit") -
     return {"data": paths + stars, "layout": _frame(window, shapes)}
 
 
-def series_style(number: int) -> tuple[str, str]:
-    """The colour and symbol of one experiment among several. No two of the first 28 share both."""
-    return f"series-{number % SERIES_COLOURS}", SERIES_SYMBOLS[number % len(SERIES_SYMBOLS)]
+def series_style(number: int) -> Series:
+    """The look of one experiment among several. No two of the first 28 share both colour and symbol."""
+    dash = "solid" if number < SERIES_COLOURS else "6px,3px"
+    return Series(f"series-{number % SERIES_COLOURS}", SERIES_SYMBOLS[number % len(SERIES_SYMBOLS)], dash)
 
 
 def _frame(window: Window, shapes: list[Figure]) -> Figure:
@@ -215,7 +222,7 @@ def _grid(singles: list[Trajectories], axes: str) -> Figure:
         place: dict[str, Any] = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}
         for trace in _journey(run, kept_rounds(run.rounds, MOST_GRID_ROUNDS), 0.62):
             # Every run has its marks at rounds of its own, so the legend names the symbols only.
-            named = {"name": trace["name"].partition(" (")[0]} if "name" in trace else {}
+            named = {"name": trace["name"].partition(":")[0]} if "name" in trace else {}
             data.append(trace | place | named | ({"showlegend": False} if index else {}))
         frame["shapes"] += _region(run, window, suffix, labelled=False)
         frame[f"xaxis{suffix}"] = axis(

@@ -78,7 +78,8 @@ def short_fit_long_compression(runs: Trajectories) -> Check:
         "compression_rounds": compressing,
         "fall": start - end,
     }
-    fall, way = start - end, max(start - runs.geometry.lmc_x, ROUNDING)
+    # The best lossless model is the star, or on noisy data as near to it as a lossless model can come.
+    fall, way = start - end, max(start - runs.geometry.lossless_x, ROUNDING)
     if runs.at_lmc[:, fitting - 1].all():
         return Check(NOT_APPLICABLE, "Fitting ends on the star: nothing is left to compress.", numbers)
     if fall >= max(MUCH_COMPRESSION * way, NEAR_THE_STAR) and compressing > fitting:

@@ -14,7 +14,7 @@ def test_a_whole_lesson(new_tab):
     expect(tab.wait()("#label_noise")).to_have_value("0.2")
     expect(tab("#round")).to_have_text("1")
     expect(tab("#lesson-reveal")).to_be_empty()
-    expect(tab("#claims .verdict").first).to_be_hidden()
+    expect(tab("[data-mark=lmc] small")).to_be_hidden()
     tab("#lesson-choices button").nth(1).click()
     expect(tab("#lesson-reveal")).to_have_text(f"Not this time. {lesson.steps[1].reveal}")
     expect(tab("#headline")).to_contain_text("Round 300: on the star")
@@ -24,7 +24,7 @@ def test_a_whole_lesson(new_tab):
     expect(tab("#round")).to_have_text("2")
     tab("#lesson-choices button").nth(2).click()
     expect(tab("#lesson-reveal")).to_contain_text("Right.")
-    expect(tab("[data-claim=lmc_generalises] .verdict")).to_have_text("fails")
+    expect(tab("[data-mark=lmc] small")).to_be_visible()
     tab("#lesson-next").click()
     expect(tab("#lesson-title")).to_have_text("Truly noisy data")
 
