@@ -5,11 +5,11 @@ function duration(seconds) {
   return seconds < 90 ? `${Math.round(seconds)} s` : `${Math.round(seconds / 60)} min`;
 }
 
-export function showStatus({ state, done = 0, total = 0, place, seconds }) {
+export function showStatus({ state, done = 0, total = 0, place, seconds, message }) {
   const runs = `${count(done)} of ${plural(total, "run")}`;
   const words = {
     running: total ? runs + (seconds > 3 ? `, ${duration(seconds)} left` : "") : "Starting…",
-    queued: place ? `Waiting: number ${place} in the queue` : "Waiting in the queue",
+    queued: message || `Waiting: number ${place} in the queue`,
     done: runs,
     stopped: total ? `Stopped at ${runs}` : "Stopped",
     confirm: "Not started",

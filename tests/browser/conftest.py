@@ -93,7 +93,7 @@ def new_tab(browser, server):
         tab.page.context.close()
     for tab in tabs:
         assert tab.errors == []
-        assert [url for url in tab.requests if not url.startswith((tab.url, "data:", "blob:", "file:"))] == []
+        assert [url for url in tab.requests if not url.startswith((tab.url, "data:", "blob:", "file:", "about:"))] == []
 
 
 @pytest.fixture

@@ -63,3 +63,18 @@ def test_it_works_under_a_prefix(new_tab, tmp_path):
         tab("#to-lessons").click()
         tab(".lessons a").first.click()
         expect(tab.wait()("#lesson-title")).to_have_text("Reading the plane")
+
+
+def test_a_busy_server_shows_the_queue_and_a_slow_run_is_not_taken_for_lost(new_tab, tmp_path):
+    slow = "dataset=musk&learner=sklearn&rounds=1000&runs=1&learning_rate=0.01"
+    with Server(tmp_path, env={"LMC_CORES": 1, "LMC_QUEUE": 2, "LMC_CONFIRM_SECONDS": 900}) as server:
+        first = new_tab(server.url).open(slow, until="running")
+        expect(first("#status")).to_contain_text("left")
+        second = new_tab(server.url).open(f"{slow}&seed=1", until="queued")
+        expect(second("#status")).to_have_text("Waiting: number 1 in the queue")
+        third = new_tab(server.url).open(f"{slow}&seed=2", until="error")
+        expect(third("[role=alert]")).to_contain_text("queue is full")
+        second.page.wait_for_timeout(7000)  # longer than the page's patience with silence
+        assert len([url for url in second.jobs if "cacheKey" not in url]) == 1
+        for tab in (first, second, third):
+            tab.page.goto("about:blank")
