@@ -96,7 +96,7 @@ def _open_cached_pages(url: str, pipe: Any) -> None:
     student, seconds = Student(url), []
     student.open("dataset=credit")
     pipe.send(None)
-    while not pipe.poll(0.03):
+    while not pipe.poll(0.1):
         began = time.perf_counter()
         student.open("dataset=credit")
         seconds.append(time.perf_counter() - began)

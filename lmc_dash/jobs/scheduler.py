@@ -190,9 +190,12 @@ class Scheduler:
             needs = sorted(ticket.needs.items(), key=lambda need: need[0].done + len(need[0].taken))
             for work, runs in needs:
                 if work.run_seconds <= longest and (untaken := work.untaken(runs)):
-                    share = math.ceil((runs - work.done) / cores)
-                    size = max(1, min(int(self.pool.batch_seconds / work.run_seconds), share))
-                    indices = untaken[: size if untaken[0] else math.ceil(size / 4)]  # a first picture, soon
+                    size = min(self.pool.batch_seconds, longest) / work.run_seconds
+                    if len(self._works) > 2 * cores:
+                        size *= 2  # no core will be idle, so fewer batches matter more than an even finish
+                    else:  # the first batch is short, for an early picture
+                        size = min(size if untaken[0] else size / 4, math.ceil((runs - work.done) / cores))
+                    indices = untaken[: max(1, int(size))]
                     return Assignment(work, indices, len(indices) * work.run_seconds)
         return None
 

@@ -59,6 +59,7 @@ def _run(listener: socket.socket, host: str, prefix: str, scheduler: Scheduler, 
     warming = ThreadPoolExecutor(1).submit(scheduler.pool.start)
     app = build(scheduler.store, scheduler)
     app.config["MAX_CONTENT_LENGTH"] = app.config["MAX_CONTENT_LENGTH"] or MAX_BYTES + FORM_BYTES
+    app.test_client().get("/")  # or a class that arrives together would each compile the templates
     while not warming.done():
         with suppress(TimeoutError):  # Windows delivers Ctrl-C only between waits
             warming.exception(timeout=0.2)
@@ -75,6 +76,7 @@ def _run(listener: socket.socket, host: str, prefix: str, scheduler: Scheduler, 
         channel_timeout=60,
         max_request_body_size=MAX_BYTES + FORM_BYTES,
     )
+    sys.setswitchinterval(0.001)  # a cached page should not queue behind the making of a picture
     gc.freeze()  # or every full collection walks the libraries, and stalls all pages
     everywhere = address in ("0.0.0.0", "::")
     name = "localhost" if everywhere else f"[{host}]" if ":" in host else host
