@@ -21,7 +21,8 @@ def trained(monkeypatch):
     indices, train_run = [], training.train_run
 
     def counting(data, settings, index):
-        indices.append(index)
+        if len(data.y) > 8:  # not the warm-up
+            indices.append(index)
         return train_run(data, settings, index)
 
     monkeypatch.setattr(training, "train_run", counting)

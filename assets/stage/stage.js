@@ -57,6 +57,7 @@ export class Stage {
   async #draw({ plane, panels, classes }) {
     await drawPlot($("plane"), plane);
     this.#adopt("plane", reveal($("plane")));
+    await new Promise((resume) => setTimeout(resume)); // lets the plane be painted first
     const visible = Object.keys(panels).filter((name) => $(name).parentNode.clientWidth);
     for (const name of this.#movers.keys()) if (name !== "plane" && !visible.includes(name)) this.#movers.delete(name);
     await Promise.all(

@@ -45,8 +45,8 @@ def precompute(options: Namespace) -> None:
     ]
     addresses = dict.fromkeys(address for query in queries for address in Link.read(query).shown)
     experiments = [address.experiment(library) for address in addresses]
+    warm_up()
     with tqdm(total=sum(each.settings.runs for each in experiments), unit="run", disable=None) as bar:
-        warm_up()
         for experiment in experiments:
             deque(all_runs(experiment, None, store, bar.update), maxlen=0)
     if not all(store.load(each.key, each.settings.runs - 1) for each in experiments):

@@ -32,8 +32,9 @@ def _remaining_runs(
     # Imported here: a cached experiment should not wait for the compiler to load.
     from joblib import cpu_count
 
-    from lmc_dash.experiment.training import train_run
+    from lmc_dash.experiment.training import train_run, warm_up
 
+    warm_up()
     data = binned(experiment.dataset, experiment.settings.bins)
 
     def one(index: int) -> Run:

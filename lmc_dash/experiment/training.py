@@ -1,7 +1,11 @@
 """One run: split the rows, train, and measure each round as it is made."""
 
+import shutil
+import sys
+
 import numpy as np
 
+from lmc_dash import compiler
 from lmc_dash.experiment.detail import Recorder
 from lmc_dash.experiment.records import Binned, Run
 from lmc_dash.learners import learner
@@ -33,7 +37,18 @@ def train_run(data: Binned, settings: Settings, index: int) -> Run:
 
 
 def warm_up() -> None:
-    """Compiles every kernel, or loads it from disk. Each has one signature, so no later run compiles."""
+    """Compiles the kernels, or loads them from disk, so that no run has to."""
+    if sys.stderr and sys.stderr.isatty() and not (compiler.FOLDER and any(compiler.FOLDER.rglob("*.nbi"))):
+        print("Compiling the booster. This happens once.", file=sys.stderr)
+    try:
+        _use_every_kernel()
+    except Exception:  # a damaged kernel on disk can make numba raise anything
+        if compiler.FOLDER:
+            shutil.rmtree(compiler.FOLDER, ignore_errors=True)
+        _use_every_kernel()
+
+
+def _use_every_kernel() -> None:
     rows = np.arange(8)
     train_run(Binned(rows.reshape(-1, 1), rows // 2, rows % 2 == 0), Settings(rounds=1), 0)
     levels(np.zeros(1), 0, 2)

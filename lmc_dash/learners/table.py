@@ -29,8 +29,9 @@ class Table(NamedTuple):
 
 
 def lay_out(codes: np.ndarray, trained: int) -> Table:
-    columns = for_kernel(codes.T, np.int32)
-    spans = columns.max(axis=1).astype(np.int64) + 1
+    spans = codes.max(axis=0).astype(np.int64) + 1
+    # Narrow codes stay in the processor's cache. Only an identifier put back needs wide ones, and a compile.
+    columns = for_kernel(codes.T, np.uint16 if spans.max() <= 2**16 else np.int32)
     first_code = np.concatenate([[0], np.cumsum(spans)])
     most_slots = np.minimum(spans, trained).sum()
     table = Table(

@@ -11,7 +11,7 @@ def bin_features(X: np.ndarray, categorical: np.ndarray, bins: int) -> np.ndarra
             codes[:, feature] = np.nan_to_num(column, nan=np.fmax.reduce(column, initial=-1) + 1)
         else:
             codes[:, feature] = np.nan_to_num(_bin_numbers(column, bins), nan=bins)
-    return codes
+    return codes.astype(np.uint16) if codes.max() < 2**16 else codes
 
 
 def _bin_numbers(column: np.ndarray, bins: int) -> np.ndarray:
