@@ -1,6 +1,6 @@
 // The round cursor and its controls. Time runs along the logarithm of the round, since nearly
 // all movement happens in the first few.
-import { $, count, setText } from "stage/dom.js";
+import { $, setText } from "stage/dom.js";
 
 export const SECONDS_PER_E_FOLD = 1.7;
 export const prefersStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
@@ -55,7 +55,7 @@ export class Player {
   setRounds(rounds) {
     this.rounds = rounds;
     this.time = Math.min(this.time, rounds);
-    setText($("last-round"), count(rounds));
+    setText($("last-round"), String(rounds));
     this.#show();
   }
 
