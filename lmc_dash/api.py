@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lmc_dash.data import sources
-from lmc_dash.data.choices import Choices
+from lmc_dash.data.choices import NO_CHOICES, Choices
 from lmc_dash.errors import InputError
 from lmc_dash.experiment import comparison
 from lmc_dash.experiment.definition import Experiment
@@ -16,7 +16,7 @@ from lmc_dash.experiment.store import Store
 from lmc_dash.figures import exports
 from lmc_dash.figures.picture import Picture, comparison_picture, picture
 from lmc_dash.figures.theme import in_light_theme
-from lmc_dash.settings import DEFAULTS, VIEW_SPECS, Settings
+from lmc_dash.settings import DEFAULTS, SPECS, VIEW_SPECS, Settings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -94,7 +94,7 @@ def run(
     `choices` say how to read a table: `target`, `positive`, `drop` and `keep`.
     `jobs` is the number of threads, and never changes the numbers. `progress` is called after each run.
     """
-    reading = Choices(**choices)
+    reading = _choices(choices)
     return _run(Experiment(sources.load(data, reading), settings, reading), jobs, cache, progress)
 
 
@@ -110,7 +110,7 @@ def sweep(
     **choices: Any,
 ) -> Sweep:
     """Run one experiment for each value of the setting `over`, or with over="dataset" for each data set."""
-    reading, values = Choices(**choices), comparison.sweep_values(over, values)
+    reading, values = _choices(choices), comparison.sweep_values(over, values, settings)
     if over == "dataset":
         experiments = [Experiment(sources.load(each, reading), settings, reading) for each in values]
     else:
@@ -137,6 +137,13 @@ def trace(
         raise InputError("Some rows have no label. Leave them out of X, y and the scores alike.")
     experiment = Experiment(dataset, Settings(bins=bins, score_bins=score_bins, scale=scale))
     return Result(*trace_scores(experiment, staged_scores), traced=True)
+
+
+def _choices(given: dict[str, Any]) -> Choices:
+    for name in given.keys() - vars(NO_CHOICES).keys():
+        hint = f"Write Settings({name}=...)." if name in SPECS else "See help(lmc_dash.run)."
+        raise InputError(f"There is no argument called “{name}”. {hint}")
+    return Choices(**given)
 
 
 def _run(experiment: Experiment, jobs: int | None, cache: bool, progress: Callable[[], object]) -> Result:

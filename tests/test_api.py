@@ -95,6 +95,16 @@ def test_a_sweep_is_its_experiments():
     assert sweep(over="dataset", values=["heart", "sonar"], settings=SMALL).labels == ["heart", "sonar"]
 
 
+def test_experiments_that_differ_only_in_their_data_get_different_labels():
+    X, y = catalogue.load("sonar").X, catalogue.load("sonar").y
+    assert len(set(sweep(over="dataset", values=[(X[:, :3], y), (X[:, 3:6], y)], settings=SMALL).labels)) == 2
+
+
+def test_a_setting_given_as_an_argument_is_explained():
+    with pytest.raises(InputError, match=r"Settings\(depth="):
+        run("credit", depth=3)
+
+
 def test_a_dataframe_runs_with_its_target():
     moons = catalogue.load("moons")
     frame = pd.DataFrame({"side": np.where(moons.y, "up", "down"), "a": moons.X[:, 0], "b": moons.X[:, 1]})

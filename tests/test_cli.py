@@ -44,6 +44,7 @@ def test_the_summary_gives_marks_and_verdicts(capsys):
         ("run credit --output nowhere/out.csv", "no folder"),
         ("sweep --over seed", "A sweep goes over"),
         ("sweep --over depth --values 1,99", "depth must be"),
+        ("sweep --over depth --learner forest", "A forest ignores depth"),
         ("worker", "--broker"),
         ("", "COMMAND"),
     ],

@@ -1,5 +1,6 @@
 // Pins and sweeps.
 import { $, element, icon } from "stage/dom.js";
+import { NO_CHOICES } from "./controls.js";
 import { notify } from "./server.js";
 import { config, state } from "./state.js";
 
@@ -9,18 +10,36 @@ export function swept() {
   return state.word("sweep") || (state.has("pin") ? "" : "depth");
 }
 
+// A link names only what it shows, since a hidden name may be the key to a private upload.
+export function linkToShare(changes = {}) {
+  const over = swept();
+  const isSourceHidden = over === "dataset" && !state.get("values").includes(state.get("dataset"));
+  const hidden = { ...(over !== "" && { pin: null }), ...(isSourceHidden && { dataset: null, ...NO_CHOICES }) };
+  return new URL(`?${state.query({ sweep: over, ...hidden, ...changes })}`, location.href).href;
+}
+
+// Pins outlive a visit to another page in this tab. An embedded page may be refused storage, and has no pins.
+const rememberedPins = () => (state.isOn("embed") ? [] : JSON.parse(sessionStorage.pins ?? "[]"));
+
+export function changePins(change, pin, more = {}) {
+  if (!state.isOn("embed")) sessionStorage.pins = JSON.stringify(pin);
+  change({ pin, ...(pin.length === 0 && swept() === "" && { view: null }), ...more });
+}
+
 // `current` gives the query of the experiment that the controls describe.
 export function connectComparing(change, current) {
   function pin() {
     const pins = state.list("pin");
-    if (pins.includes(current())) return change({ pin: pins.filter((each) => each !== current()) });
+    if (pins.includes(current())) return changePins(change, pins.filter((each) => each !== current()));
     if (pins.length >= config.mostPins) {
       const action = ["Show them", () => change({ view: "compare", sweep: null, values: null })];
       return notify(`Up to ${config.mostPins} experiments can be pinned. Remove one first.`, { action });
     }
-    change({ pin: [...pins, current()], sweep: null, values: null });
+    changePins(change, [...pins, current()], { sweep: null, values: null });
   }
 
+  const pinsInForce = () => (state.has("pin") ? state.list("pin") : rememberedPins());
+  if (!state.has("lesson") && rememberedPins().length) state.set({ pin: pinsInForce() });
   $("pin").onclick = pin;
   $("sweep").onchange = ({ target }) =>
     change({ sweep: target.value, values: null, ...(target.value || state.has("pin") ? {} : { pin: current() }) });
@@ -29,7 +48,7 @@ export function connectComparing(change, current) {
     $(id).onclick = (event) => {
       if (event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();
-      change({ view, lesson: null, step: null, answer: null });
+      change({ view, pin: pinsInForce(), lesson: null, step: null, answer: null });
     };
   }
 }
@@ -54,7 +73,7 @@ export function showComparing(current) {
 export const rowNames = (queries, change) => (label, index) => {
   const pins = state.list("pin");
   const address = new URLSearchParams([...new URLSearchParams(queries[index]), ...pins.map((pin) => ["pin", pin])]);
-  const unpin = () => change({ pin: pins.filter((_, place) => place !== index) });
+  const unpin = () => changePins(change, pins.filter((_, place) => place !== index));
   return [
     element("a", { href: `?${address}`, title: label }, label),
     swept() === "" && element("button", { class: "quiet", "aria-label": `Unpin ${label}`, onclick: unpin }, icon("close")),

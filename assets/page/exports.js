@@ -3,21 +3,21 @@ import { $, all, element, setText } from "stage/dom.js";
 import { SECONDS_PER_E_FOLD } from "stage/player.js";
 import { themed } from "stage/plots.js";
 import { reveal } from "stage/reveal.js";
+import { linkToShare } from "./compare.js";
 import { notify, request } from "./server.js";
-import { state } from "./state.js";
 
 const PNG_SCALE = 3;
 const GIF_FRAME_MS = 80;
 const GIF_REST_MS = 2500;
 
-// `shown` gives the server's last answer that had a picture.
+// `shown` gives the server's answer for the settings in force, once it has a picture.
 export function connectExports(shown) {
   for (const button of all("[data-export]")) {
     button.onclick = async () => {
       $("export-menu").hidePopover();
       const kind = button.dataset.export;
       const answer = shown();
-      if (!answer) return notify("There is nothing to export yet: no run has finished.");
+      if (!answer) return notify("There is nothing to export yet: no run with these settings has finished.");
       if (kind === "code") return showCode(answer);
       const label = $("export").lastChild;
       try {
@@ -30,7 +30,7 @@ export function connectExports(shown) {
       setText(label, "Export");
     };
   }
-  $("copy-link").onclick = () => copy(state.link(), $("copy-link").lastChild);
+  $("copy-link").onclick = () => copy(linkToShare(), $("copy-link").lastChild);
   for (const button of all("[data-copy]")) button.onclick = () => copy($(button.dataset.copy).textContent, button);
 }
 
@@ -107,7 +107,7 @@ function save(file, name) {
 }
 
 function showCode({ command, python }) {
-  const src = state.link({ embed: 1, controls: "depth,rounds", present: null });
+  const src = linkToShare({ embed: 1, controls: "depth,rounds", present: null });
   $("code-command").textContent = command;
   $("code-python").textContent = python;
   $("code-iframe").textContent = element("iframe", { src, width: "100%", height: 600, title: "LMC Explorer" }).outerHTML;

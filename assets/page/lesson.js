@@ -1,69 +1,81 @@
-// A guided lesson. Its step and the student's answer are in the address, like everything else.
+// A guided lesson. Its name, its step and the student's answer are in the address, like everything else.
 import { $, all, element, icon } from "stage/dom.js";
 import { isShortcut } from "stage/player.js";
+import { notify } from "./server.js";
 import { config, state } from "./state.js";
 
-const { lesson } = config;
-const KEPT = ["lesson", "present", "embed", "controls", "speed"];
+const KEPT = ["present", "embed", "controls", "speed"];
 
-const number = () => Math.max(1, Math.min(lesson.steps.length, parseInt(state.get("step")) || 1));
-const current = () => lesson.steps[number() - 1];
+const place = () => config.lessons.findIndex(({ name }) => name === state.get("lesson"));
+const lesson = () => config.lessons[place()];
+const number = () => Math.max(1, Math.min(lesson().steps.length, parseInt(state.get("step")) || 1));
+const current = () => lesson().steps[number() - 1];
 const isAsking = () => Boolean(current().question) && !state.has("answer");
 
-function address(link, place) {
-  const kept = KEPT.filter((name) => state.has(name) && !(name in place)).map((name) => [name, state.get(name)]);
-  return new URLSearchParams([...new URLSearchParams(link), ...kept, ...Object.entries(place)]).toString();
+function address({ name, steps }, step, answer) {
+  const link = answer === undefined ? steps[step - 1].link : steps[step - 1].then;
+  const kept = KEPT.filter(state.has).map((each) => [each, state.get(each)]);
+  const own = Object.entries({ lesson: name, step, answer }).filter(([, value]) => value !== undefined);
+  return new URLSearchParams([...new URLSearchParams(link), ...kept, ...own]).toString();
 }
 
 // `go` opens a query; asked to travel, it plays to the query's round instead of jumping there.
 export function connectLesson(go) {
-  const open = (step) => {
-    go(address(lesson.steps[step - 1].link, { step }));
+  function open(chosen, step) {
+    go(address(chosen, step));
     scrollTo(0, 0);
-  };
-  const answer = (choice) => {
-    go(address(current().then, { step: number(), answer: choice }), { travel: true });
+  }
+  function answer(choice) {
+    go(address(lesson(), number(), choice), { travel: true });
     if (!state.isOn("present")) $("lesson-next").focus({ preventScroll: true });
     // In one column the chart is under the lesson, and should be in sight as it plays.
     if ($("plane-panel").offsetTop > $("lesson-reveal").offsetTop) $("lesson-reveal").scrollIntoView();
-  };
-  const onward = () => {
-    if (isAsking()) return answer(0);
-    if (number() < lesson.steps.length) return open(number() + 1);
-    location.href = lesson.next ? `?${address("", { lesson: lesson.next })}` : "lessons";
-  };
-  const back = () => number() > 1 && open(number() - 1);
+  }
+  function onward() {
+    const next = config.lessons[place() + 1];
+    if (isAsking()) answer(0);
+    else if (number() < lesson().steps.length) open(lesson(), number() + 1);
+    else if (next) open(next, 1);
+    else location.href = "lessons";
+  }
+  const back = () => number() > 1 && open(lesson(), number() - 1);
   $("lesson-next").onclick = onward;
   $("lesson-back").onclick = back;
   $("lesson-choices").onclick = ({ target }) => isAsking() && target.value && answer(target.value);
   addEventListener("keydown", (event) => {
     const action = { PageDown: onward, PageUp: back }[event.key]; // what a presenter's clicker sends
-    if (!action || !isShortcut(event) || !state.has("lesson")) return;
+    if (!action || !isShortcut(event) || !lesson()) return;
     event.preventDefault();
     action();
   });
-  if (!state.has("dataset")) state.replace(address(current().link, { step: number() }));
+  if (lesson() && !state.has("dataset")) state.replace(address(lesson(), number(), state.list("answer")[0]));
 }
 
 export function showLesson() {
-  const isOpen = Boolean(lesson) && state.has("lesson");
-  $("lesson").hidden = !isOpen;
-  document.body.classList.toggle("in-lesson", isOpen);
+  if (state.has("lesson") && !lesson()) {
+    const action = ["All lessons", () => (location.href = "lessons")];
+    notify(`There is no lesson called “${state.get("lesson")}”.`, { action });
+    state.set({ lesson: null });
+  }
+  $("lesson").hidden = !lesson();
+  document.body.classList.toggle("in-lesson", Boolean(lesson()));
   // Until the student has predicted, whatever would give the answer away is covered.
-  $("stage").classList.toggle("veiled", isOpen && isAsking());
+  $("stage").classList.toggle("veiled", Boolean(lesson()) && isAsking());
   for (const panel of all(".pointed-at")) panel.classList.remove("pointed-at");
-  if (!isOpen) return;
-  const step = current();
+  if (lesson()) showStep(lesson(), current());
+}
+
+function showStep({ title, steps }, step) {
   const chosen = Number(state.get("answer"));
   if (step.look !== "plane") $(`${step.look}-panel`)?.classList.add("pointed-at");
-  $("lesson-place").textContent = `step ${number()} of ${lesson.steps.length}`;
-  $("lesson-title").textContent = lesson.title;
+  $("lesson-place").textContent = `step ${number()} of ${steps.length}`;
+  $("lesson-title").textContent = title;
   $("lesson-text").textContent = step.text;
   $("lesson-question").hidden = !step.question;
   $("lesson-asks").textContent = step.question;
   $("lesson-choices").replaceChildren(
     ...step.choices.map((words, index) => {
-      const mark = isAsking() ? null : index + 1 === step.answer ? "holds" : index + 1 === chosen ? "fails" : null;
+      const mark = !isAsking() && { [chosen]: "fails", [step.answer]: "holds" }[index + 1];
       return element("button", { value: index + 1, class: mark, disabled: !isAsking() }, words, mark && icon(mark));
     }),
   );
@@ -71,6 +83,6 @@ export function showLesson() {
   $("lesson-reveal").replaceChildren(...(isAsking() ? [] : [element("b", {}, judgement), step.reveal]));
   $("lesson-back").disabled = number() === 1;
   $("lesson-next").classList.toggle("primary", !isAsking());
-  const isLast = number() === lesson.steps.length;
-  $("lesson-next").textContent = isAsking() ? "Just show me" : !isLast ? "Next" : lesson.next ? "Next lesson" : "Finish";
+  const afterLast = config.lessons[place() + 1] ? "Next lesson" : "Finish";
+  $("lesson-next").textContent = isAsking() ? "Just show me" : number() < steps.length ? "Next" : afterLast;
 }

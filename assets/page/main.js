@@ -9,7 +9,7 @@ import { Loader } from "./loader.js";
 import { connectOwnData } from "./own-data.js";
 import { connectPresenting, showArrangement } from "./present.js";
 import { notify } from "./server.js";
-import { config, state } from "./state.js";
+import { state } from "./state.js";
 import { showStatus } from "./status.js";
 
 // Changing one of these looks at the same training in another way, so the player stays where it is.
@@ -60,6 +60,7 @@ function takeCue() {
   const start = cue;
   cue = null;
   start?.();
+  writePlayer();
 }
 
 function reload(confirmed = false) {
@@ -70,19 +71,20 @@ function reload(confirmed = false) {
 function refresh() {
   showArrangement();
   showControls(swept());
-  showComparing(answered?.query);
-  showLesson();
   if (state.pictureQuery() !== asked) {
     asked = state.pictureQuery();
     reload();
   } else if (shown?.asked === asked) takeCue();
+  showLesson();
+  showComparing(answered?.query);
 }
 
 function change(changes) {
   const isNewJourney = Object.keys(changes).some((name) => !SAME_JOURNEY.includes(name));
   // Someone who has paused part-way is comparing that round; anyone else sees the new journey from its start.
-  if (isNewJourney) cue = player.playing || player.round === player.rounds || cue ? () => player.replay() : writePlayer;
-  state.set(isNewJourney ? { ...changes, round: null } : changes);
+  if (isNewJourney && (player.playing || player.round === player.rounds)) cue = () => player.replay();
+  cue ??= () => {};
+  state.set({ ...changes, round: null }); // the new picture may have fewer rounds
   refresh();
 }
 
@@ -111,10 +113,6 @@ connectControls(change);
 connectComparing(change, () => answered?.query);
 connectOwnData(change);
 connectPresenting(change);
-connectExports(() => shown);
-if (config.lesson) connectLesson(open);
+connectExports(() => shown?.asked === asked && shown);
+connectLesson(open);
 open(state.query());
-if (state.has("lesson") && !config.lesson) {
-  notify(`There is no lesson called “${state.get("lesson")}”.`, { action: ["All lessons", () => (location.href = "lessons")] });
-  change({ lesson: null });
-}

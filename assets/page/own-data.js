@@ -1,5 +1,6 @@
 // The dialog for a user's own table: upload it, see how it is read, and change that.
 import { $, count, element, plural } from "stage/dom.js";
+import { changePins } from "./compare.js";
 import { isOwnData, NO_CHOICES, showMenu } from "./controls.js";
 import { ask, notify } from "./server.js";
 import { config, state } from "./state.js";
@@ -44,7 +45,7 @@ export function connectOwnData(change) {
     }
     dialog.close();
     const pin = state.list("pin").filter((query) => new URLSearchParams(query).get("dataset") !== draft.dataset);
-    change({ pin, ...(state.word("dataset") === draft.dataset && { dataset: null, ...NO_CHOICES }) });
+    changePins(change, pin, state.word("dataset") === draft.dataset ? { dataset: null, ...NO_CHOICES } : {});
   };
   if (isOwnData(state.word("dataset"))) refreshMenu().catch(() => {}); // asking renews the owner's cookie
 }

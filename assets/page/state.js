@@ -31,7 +31,6 @@ export const state = {
 
   query: (changes = {}) => withChanges(parameters, changes).toString(),
   pictureQuery: () => state.query(Object.fromEntries(ARRANGEMENT.map((name) => [name, null]))),
-  link: (changes = {}) => new URL(`?${state.query(changes)}`, location.href).href,
 };
 
 function withChanges(old, changes) {

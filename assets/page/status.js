@@ -16,6 +16,10 @@ export function showStatus({ state, done = 0, total = 0, place, seconds, message
     error: "Not computed",
   };
   const isBusy = state === "running" || state === "queued";
+  if ($("stage").classList.contains("waiting")) {
+    setText($("headline"), state === "running" ? "Growing the first trees…" : `${words[state]}.`);
+    setText($("sentence"), isBusy ? "Their path appears here as soon as the first run is in." : "No run has finished. Start again, or change the settings.");
+  }
   const hadFocus = document.activeElement.closest(".progress");
   $("status").dataset.state = state === "confirm" ? "stopped" : state;
   $("status").ariaBusy = state === "running";

@@ -8,7 +8,8 @@ export const prefersStillness = () => matchMedia("(prefers-reduced-motion: reduc
 // Whether a key press is ours, or belongs to a field, a dialog or the browser.
 export const isShortcut = (event) =>
   !(event.ctrlKey || event.metaKey || event.altKey) &&
-  !event.target.closest?.("input:not(#scrubber), select, dialog, :popover-open, .scrolls");
+  !event.target.closest?.("[type=text], select, dialog, :popover-open, .scrolls") &&
+  !(event.target.matches?.("input:not(#scrubber)") && /^(Arrow|Home|End|Page)/.test(event.key));
 
 export class Player {
   rounds = 1;

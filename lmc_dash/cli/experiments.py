@@ -28,16 +28,20 @@ def sweep(options: Namespace) -> None:
     given = options.values
     if given and len(given) == 1 and not Path(given[0]).exists():
         given = given[0]  # a list such as 1,2,3
-    values = sweep_values(options.over, given)
+    values = sweep_values(options.over, given, _settings(options))
     files = values if options.over == "dataset" else [options.data] * len(values)
     swept = _compute(options, files, api.sweep, over=options.over, values=values)
     text = exports.export_comparison(swept.labels, swept.results, "json") if options.json else _table(swept)
     _finish(options, swept, swept.results, text)
 
 
+def _settings(options: Namespace) -> Settings:
+    return Settings.parse({name: getattr(options, name) for name in SPECS})
+
+
 def _compute(options: Namespace, data: list[str], work: Callable[..., Any], **arguments: Any) -> Any:
     """Check the flags, then do the work under a progress bar. `data` has an entry for each experiment."""
-    settings = Settings.parse({name: getattr(options, name) for name in SPECS})
+    settings = _settings(options)
     if options.output:
         exports.kind_of(options.output)
         if options.output.resolve() in {Path(each).resolve() for each in data}:

@@ -7,7 +7,7 @@ from lmc_dash.data.catalogue import CATALOGUE
 from lmc_dash.errors import InputError
 from lmc_dash.experiment.definition import Experiment
 from lmc_dash.experiment.outcome import Outcome
-from lmc_dash.settings import SPECS
+from lmc_dash.settings import SPECS, Settings
 
 MOST_VALUES = 24
 
@@ -16,10 +16,12 @@ SWEEPS: dict[str, tuple[Any, ...]] = {name: spec.sweep for name, spec in SPECS.i
 }
 
 
-def sweep_values(over: str, values: Sequence[Any] | None) -> list[Any]:
+def sweep_values(over: str, values: Sequence[Any] | None, settings: Settings) -> list[Any]:
     """The checked values of a sweep; without any, the usual ones."""
     if over not in SWEEPS:
         raise InputError(f"A sweep goes over one of {', '.join(SWEEPS)}, not “{over[:40]}”.")
+    if settings.learner == "forest" and over in SPECS and SPECS[over].boosting_only:
+        raise InputError(f"A forest ignores {over}. Sweep another setting, or choose another learner.")
     if isinstance(values, str):
         values = values.replace(",", " ").replace(";", " ").split()
     if values is None or len(values) == 0:
@@ -41,18 +43,25 @@ def labels(experiments: Sequence[Experiment]) -> list[str]:
     described = [_described(experiment) for experiment in experiments]
     differing = [name for name in described[0] if len({each[name] for each in described}) > 1]
     if "dataset" in differing:
-        differing = [name for name in differing if name not in ("positive", "features")]
+        differing = [name for name in differing if name not in ("positive", "columns")]
     if all(experiment.settings.score_bins is None for experiment in experiments):
         differing = [name for name in differing if name != "score_bins"]
-    return [", ".join(each[name] for name in differing or ["dataset"]) for each in described]
+    names = [", ".join(each[name] for name in differing or ["dataset"]) for each in described]
+    # Two files may share a name.
+    return [
+        f"{name} ({names[: at + 1].count(name)})" if names.count(name) > 1 else name
+        for at, name in enumerate(names)
+    ]
 
 
 def _described(experiment: Experiment) -> dict[str, str]:
-    dataset = experiment.dataset
+    dataset, choices = experiment.dataset, experiment.choices
+    changes = [f"without {name}" for name in choices.drop] + [f"with {name}" for name in choices.keep]
+    changes += [f"target {choices.target}"] if choices.target else []
     return {
         "dataset": dataset.name,
         "positive": f"class {dataset.classes[1]}",
-        "features": f"{len(dataset.columns)} features",
+        "columns": ", ".join(changes) or "usual columns",
     } | {name: setting_label(name, value) for name, value in experiment.settings.to_dict().items()}
 
 

@@ -11,7 +11,8 @@ from lmc_dash.experiment.outcome import Outcome
 from lmc_dash.figures.theme import Figure, colour, font, text
 from lmc_dash.settings import SPECS
 
-PRINT_WIDTH, PRINT_HEIGHT, CAPTION_COLUMNS = 900, 560, 135
+PRINT_WIDTH, PLOT_HEIGHT = 900, 460  # pixels
+CAPTION_COLUMNS, LEGEND_COLUMNS = 135, 125  # characters
 
 
 def caption(outcomes: Sequence[Outcome]) -> str:
@@ -50,45 +51,25 @@ def _shared_settings(outcomes: Sequence[Outcome]) -> dict[str, str]:
 def for_print(figure: Figure, words: str) -> Figure:
     """What a plane's layout needs to stand alone: a size, a legend, a colour bar and a caption."""
     lines = [text(line, CAPTION_COLUMNS) for line in textwrap.wrap(words, CAPTION_COLUMNS)]
-    entries = sum(trace.get("showlegend", True) for trace in figure["data"])
-    legend_height, top, bottom = 26 * -(-entries // 3), 26, 58
-    below = bottom + legend_height + 16 * len(lines) + 22
-    note = {
-        "text": "<br>".join(lines),
-        "align": "left",
-        "font": font(11),
-        "showarrow": False,
-        **{"xref": "paper", "x": 0, "xanchor": "left", "yref": "paper", "y": 0, "yanchor": "top"},
-        "yshift": -bottom - legend_height - 8,
-    }
+    names = [trace["name"] for trace in figure["data"] if trace.get("showlegend", True)]
+    columns = max(1, min(4, LEGEND_COLUMNS // (max(map(len, names)) + 8)))  # 8 for the symbol
+    top, axis_height, legend_height = 26, 58, 20 * -(-len(names) // columns) + 16
+    below = axis_height + legend_height + 16 * len(lines) + 16
+    corner = {"x": 0, "xanchor": "left", "yanchor": "top"}
+    note = {"text": "<br>".join(lines), "align": "left", "font": font(11), "showarrow": False, **corner}
+    note |= {"xref": "paper", "yref": "paper", "y": 0, "yshift": -axis_height - legend_height}
+    legend = {"orientation": "h", "y": -(axis_height - 6) / PLOT_HEIGHT, "itemsizing": "constant", **corner}
+    legend |= {"entrywidth": 0.99 / columns, "entrywidthmode": "fraction", "maxheight": 1000}
+    colours = figure["layout"].get("coloraxis")
     return {
         "width": PRINT_WIDTH,
-        "height": PRINT_HEIGHT - 100 + top + below,
-        "margin": {
-            "l": 66,
-            "r": 84 if "coloraxis" in figure["layout"] else 30,
-            "t": top,
-            "b": below,
-            "autoexpand": False,
-        },
+        "height": top + PLOT_HEIGHT + below,
+        "margin": {"l": 66, "r": 84 if colours else 30, "t": top, "b": below, "autoexpand": False},
         "paper_bgcolor": colour("card"),
         "showlegend": True,
-        "legend": {
-            "orientation": "h",
-            "x": 0,
-            "y": -(bottom - 6) / (PRINT_HEIGHT - 100),
-            "yanchor": "top",
-            "entrywidth": 0.33,
-            "entrywidthmode": "fraction",
-            "itemsizing": "constant",
-            "maxheight": 1000,
-        },
+        "legend": legend,
         "annotations": [*figure["layout"].get("annotations", []), note],
-    } | (
-        {"coloraxis": figure["layout"]["coloraxis"] | {"showscale": True}}
-        if "coloraxis" in figure["layout"]
-        else {}
-    )
+    } | ({"coloraxis": colours | {"showscale": True}} if colours else {})
 
 
 def command(experiment: Experiment) -> str:

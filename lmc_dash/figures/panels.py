@@ -16,11 +16,6 @@ from lmc_dash.figures.theme import Figure, axis, colour, font, layout, numbers, 
 from lmc_dash.settings import SCALES
 from lmc_dash.theory.trajectories import Trajectories
 
-SCALE_TITLES = {
-    "probability": "Score, scaled: tanh F",
-    "range": "Score, scaled: F / max |F|",
-    "window": "Score, scaled: 2F − 1, clipped",
-}
 MOST_BAND_ROUNDS = 300
 
 
@@ -73,7 +68,7 @@ def histogram(outcome: Outcome) -> Figure:
         14,
         6,
         36,
-        xaxis=axis(SCALE_TITLES[scale], range=[-1.03, 1.03], dtick=0.5),
+        xaxis=axis(f"Score, on the {scale} scale", range=[-1.03, 1.03], dtick=0.5),
         yaxis=axis(
             "Share of class", range=[-1.05, 1.05], zeroline=True, zerolinecolor=colour("edge"), **ticks
         ),
@@ -100,9 +95,10 @@ def surface(outcome: Outcome, probed: Surface) -> Figure:
         else:
             step = (high - low) / bins
         # Missing cells have the code after the last, so they get a strip of their own at the far edge.
-        frame[name] = axis(
-            text(title, 22), range=[low, high + step * bool(np.isnan(column).any())], showgrid=False, nticks=5
-        )
+        limits = [low, high + step * bool(np.isnan(column).any())]
+        frame[name] = axis(text(title, 22), range=limits, showgrid=False, nticks=5)
+        if categorical:  # its codes are in alphabetical order, and mean nothing as numbers
+            frame[name] |= axis(text(title, 14) + ", A to Z", showticklabels=False)
         places.append(np.nan_to_num(column[probed.points], nan=high + step / 2))
     data = [
         {

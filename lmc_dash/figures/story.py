@@ -3,6 +3,7 @@
 import numpy as np
 
 from lmc_dash.experiment.outcome import Outcome
+from lmc_dash.theory.claims import NEAR_THE_STAR
 from lmc_dash.theory.trajectories import ROUNDING, Trajectories
 
 MOVEMENT = 1e-3  # less than this along x cannot be seen
@@ -22,8 +23,8 @@ SENTENCES = {
         "The score tells all it can about the label, and is forgetting whatever else it knew about the rows.",
     ),
     "settled": (
-        "as compressed as noisy data allows.",
-        "The model is the best lossless one: it scores each row by how often such rows are positive.",
+        "about as compressed as noisy data allows.",
+        "It is at the best lossless model, which scores each row by how often such rows are positive.",
     ),
     "stalled": (
         "lossless, but not compressing.",
@@ -61,7 +62,9 @@ def situations(runs: Trajectories) -> list[int]:
         "arrived": share == 1,
         "first": rounds == 1,
         "arriving": share >= 0.5,
-        "settled": lossless & (abs(x - runs.geometry.lossless_x) < MOVEMENT) & (runs.geometry.noisy >= 0.5),
+        "settled": lossless
+        & (abs(x - runs.geometry.lossless_x) < NEAR_THE_STAR)
+        & (runs.geometry.noisy >= 0.5),
         "compressing": lossless & falling,
         "stalled": lossless,
         "both": fitting & falling,
@@ -79,13 +82,15 @@ def aside(outcome: Outcome) -> str:
         where = "" if fixed.noisy == 1 else f" in {fixed.noisy:.0%} of the runs"
         lines.append(
             f"Noisy data{where}: identical training rows carry both labels. A score that admits this tells "
-            "more than the label, and one that hides it tells less, so the star is out of reach."
+            "more than the label, and one that hides it tells less, so their star is out of reach."
         )
     if settings.label_noise:
         effect = (
             "." if fixed.noisy else ", but no two identical rows disagree: a model can memorise the flips."
         )
         lines.append(f"{settings.label_noise:.0%} of the training labels are flipped{effect}")
+    if settings.learner == "forest":
+        lines.append("A forest does not boost. It is a control: the paper's claims were not made for it.")
     if settings.learner == "sklearn":
         lines.append(
             "scikit-learn stops growing trees once its gradients are tiny, so late rounds may be frozen."

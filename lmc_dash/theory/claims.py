@@ -78,15 +78,16 @@ def short_fit_long_compression(runs: Trajectories) -> Check:
         "compression_rounds": compressing,
         "fall": start - end,
     }
-    # The best lossless model is the star, or on noisy data as near to it as a lossless model can come.
-    fall, way = start - end, max(start - runs.geometry.lossless_x, ROUNDING)
+    # On noisy data the way ends at the best lossless model, unless fitting has ended left of even that.
+    goal = runs.geometry.lossless_x if start > runs.geometry.lossless_x + ROUNDING else runs.geometry.lmc_x
+    fall, way = start - end, max(start - goal, ROUNDING)
     if runs.at_lmc[:, fitting - 1].all():
         return Check(NOT_APPLICABLE, "Fitting ends on the star: nothing is left to compress.", numbers)
     if fall >= max(MUCH_COMPRESSION * way, NEAR_THE_STAR) and compressing > fitting:
         verdict = HOLDS
     else:
         verdict = IN_PART if fall >= SOME_COMPRESSION * way else FAILS
-    evidence = f"Fitted by round {fitting:,}; {compressing:,} more take x from {start:.3f} to {end:.3f}."
+    evidence = f"Fitted by round {fitting:,} of {runs.rounds:,}; then x goes from {start:.3f} to {end:.3f}."
     return Check(verdict, evidence, numbers)
 
 
@@ -110,9 +111,11 @@ def _against_earlier_rounds(runs: Trajectories, start: int, when: str) -> Check:
     earlier, later = held_out_best(errors[:, : start - 1]), errors[:, start - 1 :].mean(axis=1)
     gain = float((later - earlier).mean())
     standard_error = float((later - earlier).std(ddof=1) / math.sqrt(runs.runs))
+    doubt = ": unclear" if SMALLEST_GAIN < gain <= 2 * standard_error else ""
+    errors_in_words = f"{later.mean():.1%} {when}, {earlier.mean():.1%} at best before"
     return Check(
         FAILS if gain > max(2 * standard_error, SMALLEST_GAIN) else HOLDS,
-        f"Test error {later.mean():.1%} {when}, {earlier.mean():.1%} at best before (±{standard_error:.2%}).",
+        f"Test error {errors_in_words} (±{standard_error:.2%}){doubt}.",
         {"later": float(later.mean()), "earlier": float(earlier.mean()), "standard_error": standard_error},
     )
 

@@ -83,7 +83,7 @@ class Link:
 
 
 def _sweep(base: Address, over: str, given: str | None) -> list[Address]:
-    values = sweep_values(over, given)
+    values = sweep_values(over, given, base.settings)
     if over == "dataset":
         return [base if name == base.dataset else Address(name, Choices(), base.settings) for name in values]
     return [replace(base, settings=replace(base.settings, **{over: value})) for value in values]

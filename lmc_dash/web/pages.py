@@ -31,7 +31,6 @@ SCALE_LINES = {
 
 
 def explorer(menu: dict[str, Any], lessons: dict[str, Lesson], **dash_parts: str) -> str:
-    name = flask.request.args.get("lesson", "")
     defaults = {"dataset": DEFAULT_DATASET, **vars(DEFAULTS), "speed": 1}
     defaults |= {key: spec.choices[0] for key, spec in VIEW_SPECS.items()}
     config = {
@@ -41,7 +40,8 @@ def explorer(menu: dict[str, Any], lessons: dict[str, Lesson], **dash_parts: str
         "scaleLines": SCALE_LINES,
         "mostPins": MOST_PINS,
         "mostBytes": MAX_BYTES,
-        "lesson": _lesson(name, lessons) if name in lessons else None,
+        # All of them, since loading a page for the next would end a full-screen talk.
+        "lessons": [_lesson(name, lesson) for name, lesson in lessons.items()],
     }
     modules = [
         path.relative_to(ASSETS).as_posix()
@@ -59,10 +59,9 @@ def explorer(menu: dict[str, Any], lessons: dict[str, Lesson], **dash_parts: str
     )
 
 
-def _lesson(name: str, lessons: dict[str, Lesson]) -> dict[str, Any]:
-    names, lesson = list(lessons), lessons[name]
+def _lesson(name: str, lesson: Lesson) -> dict[str, Any]:
     steps = [msgspec.to_builtins(step) | {"then": step.revealed_link} for step in lesson.steps]
-    return {"title": lesson.title, "steps": steps, "next": next(iter(names[names.index(name) + 1 :]), None)}
+    return {"name": name, "title": lesson.title, "steps": steps}
 
 
 def blueprint(lessons: dict[str, Lesson]) -> flask.Blueprint:

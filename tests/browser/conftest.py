@@ -93,7 +93,9 @@ def new_tab(browser, server):
         tab.page.context.close()
     for tab in tabs:
         assert tab.errors == []
-        assert [url for url in tab.requests if not url.startswith((tab.url, "data:", "blob:", "file:", "about:"))] == []
+        assert [
+            url for url in tab.requests if not url.startswith((tab.url, "data:", "blob:", "file:", "about:"))
+        ] == []
 
 
 @pytest.fixture

@@ -39,6 +39,12 @@ def test_the_numbers_and_the_lines_that_reproduce_them(tab, tmp_path):
     expect(tab("#code-command")).to_have_text("lmc-dash run moons --depth 3 --rounds 12 --runs 5 --json")
 
 
+def test_a_picture_of_other_settings_is_not_exported(tab):
+    tab.open(QUERY).type("depth", 13).wait("error")("#export").click()
+    tab("[data-export=csv]").click()
+    expect(tab("[role=alert]")).to_contain_text("nothing to export")
+
+
 @pytest.mark.parametrize("view", ["explore", "compare"])
 def test_the_html_file_plays_from_disk(tab, new_tab, tmp_path, view):
     file = tab.open(f"{QUERY}&view={view}").export("html", tmp_path)

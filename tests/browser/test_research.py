@@ -87,5 +87,18 @@ def test_pins_are_overlaid_and_live_in_the_link(tab, new_tab):
     stars = other.page.evaluate("plane.data.filter(t => t.marker?.symbol == 'star').map(t => t.x[0])")
     assert len(set(stars)) == 2
     expect(other("#last-round")).to_have_text("50")
-    other.page.get_by_label("Unpin heart").click()
+    other("#last").click()
+    other.page.get_by_label("Unpin sonar").click()
     expect(other("#comparison tbody tr")).to_have_count(1)
+    expect(other.wait()("#round")).to_have_text("30")
+
+
+def test_pins_outlive_a_look_at_the_method_but_stay_out_of_other_links(new_tab):
+    tab = new_tab(permissions=["clipboard-read", "clipboard-write"]).open("dataset=heart&runs=4")
+    tab("#pin").click()
+    tab.wait()("#dataset").select_option("sonar")
+    tab.wait()("#copy-link").click()
+    assert "heart" not in tab.page.evaluate("navigator.clipboard.readText()")
+    tab("#to-method").click()
+    tab("#to-compare").click()
+    expect(tab.wait()("#comparison tbody th")).to_have_text(["heart"])
