@@ -1,7 +1,7 @@
 """The table of settings. It drives validation, links, flags, controls and cache keys."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from typing import Any
 
@@ -200,18 +200,18 @@ class Settings:
         return self.score_bins or self.bins
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self) | {"score_bins": self.levels}
+        return vars(self) | {"score_bins": self.levels}
 
     def changed(self) -> dict[str, Any]:
         """The settings that differ from the defaults: all that a link or a command has to say."""
-        return {name: value for name, value in asdict(self).items() if value != getattr(DEFAULTS, name)}
+        return {name: value for name, value in vars(self).items() if value != getattr(DEFAULTS, name)}
 
     def training(self) -> dict[str, Any]:
         """What one run depends on. Every run measures all scales, and knows nothing of the others."""
         unused = [name for name, spec in SPECS.items() if spec.boosting_only and self.learner == "forest"]
-        return replace(
-            self, **{name: getattr(DEFAULTS, name) for name in ("runs", "scale", *unused)}
-        ).to_dict()
+        return {
+            name: value for name, value in self.to_dict().items() if name not in ("runs", "scale", *unused)
+        }
 
 
 SPECS: dict[str, Spec] = {each.name: each.metadata["spec"] for each in fields(Settings)}

@@ -115,3 +115,12 @@ def test_the_lines_to_reproduce_do_reproduce(table, capsys):
     names = {}
     exec(python_lines([result.experiment]), names)
     assert names["result"].to_dict() == result.to_dict()
+
+
+def test_a_home_that_cannot_be_written_is_explained(private_home, capsys):
+    private_home.touch()  # a file in a folder's place stops even root
+    with pytest.raises(SystemExit):
+        main(["serve"])
+    assert "Set LMC_HOME" in capsys.readouterr().err
+    main(["run", "heart", *QUICK])
+    assert "Boosting reaches LMC" in capsys.readouterr().out

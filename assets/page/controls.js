@@ -27,7 +27,7 @@ export function connectControls(change) {
     };
     slider.onchange = commit;
   }
-  showMenu(config.menu);
+  showMenu(JSON.parse($("menu").textContent));
   $("more").open = all("#more [name]").some((input) => state.has(input.name)) && !state.has("lesson");
 }
 

@@ -68,6 +68,7 @@ export function showLesson() {
 function showStep({ title, steps }, step) {
   const chosen = Number(state.get("answer"));
   if (step.look !== "plane") $(`${step.look}-panel`)?.classList.add("pointed-at");
+  $("stage").scrollTop = step.look === "claims" ? $("stage").scrollHeight : 0; // they are out of sight on a short screen
   $("lesson-place").textContent = `step ${number()} of ${steps.length}`;
   $("lesson-title").textContent = title;
   $("lesson-text").textContent = step.text;

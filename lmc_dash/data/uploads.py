@@ -43,7 +43,12 @@ class Upload:
 
 class Uploads:
     def __init__(self) -> None:
-        self.folder = folders.data_folder("uploads")
+        try:
+            self.folder = folders.data_folder("uploads")
+        except OSError as error:
+            raise InputError(
+                f"Cannot keep uploads in {error.filename}: {error.strerror}. Set LMC_HOME to another folder."
+            ) from None
         self.quota = _quota_bytes()
 
     def add(self, stream: IO[bytes], filename: str, owner: str, check: Callable[[Upload], object]) -> Upload:

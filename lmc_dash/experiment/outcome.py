@@ -45,7 +45,7 @@ class Outcome:
         """The paper's six claims, checked on these runs."""
         return {name: claim.check(self.trajectories) for name, claim in CLAIMS.items()}
 
-    @property
+    @cached_property
     def settings(self) -> dict[str, Any]:
         """The settings that bear on this outcome."""
         settings = self.experiment.settings.to_dict()
@@ -57,7 +57,7 @@ class Outcome:
         dataset, runs, fixed = self.experiment.dataset, self.trajectories, self.trajectories.geometry
         return {
             "format": FORMAT,
-            "settings": self.settings,
+            "settings": dict(self.settings),
             "dataset": {
                 "name": dataset.name,
                 "rows": len(dataset.y),

@@ -24,11 +24,13 @@ mimetypes.add_type("text/javascript", ".js")
 def create_app(
     store: Store, scheduler: Scheduler, library: Library, lessons: dict[str, Lesson], prefix: str = "/"
 ) -> flask.Flask:
+    page = pages.explorer(lessons)
+
     class Explorer(dash.Dash):
         def interpolate_index(self, **parts: Any) -> str:  # type: ignore[override]
             if flask.request.path != "/":
                 flask.abort(404)
-            return pages.explorer(library.menu(uploads.owner()), lessons, **parts)
+            return pages.visit(page, library.menu(uploads.owner()), parts)
 
     server = flask.Flask(__name__, static_folder=None)
     server.config["MAX_CONTENT_LENGTH"] = MAX_BYTES

@@ -30,12 +30,18 @@ SCALE_LINES = {
 }
 
 
-def explorer(menu: dict[str, Any], lessons: dict[str, Lesson], **dash_parts: str) -> str:
+def visit(page: str, menu: dict[str, Any], dash_parts: dict[str, str]) -> str:
+    """The explorer for one visitor: with their menu, and Dash's scripts."""
+    own = render("visit.html", menu=list(menu.items()), dash=dash_parts)
+    return page.replace("</body>", f"{own}</body>")
+
+
+def explorer(lessons: dict[str, Lesson]) -> str:
+    """All that is the same for everyone, to be rendered once."""
     defaults = {"dataset": DEFAULT_DATASET, **vars(DEFAULTS), "speed": 1}
     defaults |= {key: spec.choices[0] for key, spec in VIEW_SPECS.items()}
     config = {
         "defaults": defaults,
-        "menu": list(menu.items()),
         "sweeps": SWEEPS,
         "scaleLines": SCALE_LINES,
         "mostPins": MOST_PINS,
@@ -55,7 +61,6 @@ def explorer(menu: dict[str, Any], lessons: dict[str, Lesson], **dash_parts: str
         main_controls=MAIN_CONTROLS,
         modules=modules,
         plotly_version=version("plotly"),
-        dash=dash_parts,
     )
 
 

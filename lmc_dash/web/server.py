@@ -76,7 +76,7 @@ def _run(listener: socket.socket, host: str, prefix: str, scheduler: Scheduler, 
         channel_timeout=60,
         max_request_body_size=MAX_BYTES + FORM_BYTES,
     )
-    sys.setswitchinterval(0.001)  # a cached page should not queue behind the making of a picture
+    sys.setswitchinterval(0.0005)  # a cached page should not queue behind the making of a picture
     gc.freeze()  # or every full collection walks the libraries, and stalls all pages
     everywhere = address in ("0.0.0.0", "::")
     name = "localhost" if everywhere else f"[{host}]" if ":" in host else host

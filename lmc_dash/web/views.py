@@ -23,12 +23,12 @@ from lmc_dash.web.links import Link, salvage
 
 MEMORY = 64 * 2**20  # for answers that are ready to send
 FRESH_FOR = 0.25  # seconds for which a whole class shares one picture of unfinished work
+NOT_BEGUN, FINISHED = "not begun", "finished"
 
 
 class Answer(NamedTuple):
     zipped: bytes
-    done: int
-    total: int
+    is_whole: bool
 
 
 class Views:
@@ -37,7 +37,7 @@ class Views:
         # With a condition, sixty askers wait for one answer instead of making sixty.
         self._answer = cached(
             LRUCache(MEMORY, getsizeof=lambda answer: len(answer.zipped)),
-            key=lambda link, experiments, moment: (link, tuple(each.key for each in experiments), moment),
+            key=lambda link, experiments, stage: (link, tuple(each.key for each in experiments), stage),
             condition=Condition(),
         )(self._make_answer)
         self._conflicts = cached(
@@ -59,10 +59,9 @@ class Views:
             experiments = [address.experiment(self.library) for address in (link.controls, *link.shown)]
         except InputError as error:
             return flask.jsonify(error=str(error), salvaged=salvage(query, self.library))
-        finished = all(self.store.load(each.key, each.settings.runs - 1) for each in experiments[1:])
-        question = link, experiments, None if finished else time.monotonic() // FRESH_FOR
+        question = link, experiments, self._stage(experiments[1:])
         answer = self._answer(*question)
-        if answer.done == 0 or (finished and answer.done < answer.total):
+        if question[-1] == FINISHED and not answer.is_whole:  # the last run is stored, but not all before it
             with self._answer.cache_lock:  # type: ignore[union-attr]
                 self._answer.cache.pop(self._answer.cache_key(*question), None)  # type: ignore[union-attr]
         return zipped_response(answer.zipped, "application/json", "no-store")
@@ -81,12 +80,20 @@ class Views:
         headers = {"Content-Disposition": f"attachment; filename=lmc.{kind}", "Cache-Control": "no-store"}
         return flask.Response(content, mimetype=exports.KINDS[kind], headers=headers)
 
+    def _stage(self, shown: list[Experiment]) -> object:
+        """How far the work has got. While this stays the same, so does the answer."""
+        if not any(self.store.load(each.key, 0) for each in shown):
+            return NOT_BEGUN
+        if all(self.store.load(each.key, each.settings.runs - 1) for each in shown):
+            return FINISHED
+        return time.monotonic() // FRESH_FOR
+
     def _outcome(self, experiment: Experiment) -> Outcome | None:
         return Outcome.gather(experiment, self.store.first_runs(experiment.key, experiment.settings.runs))
 
-    def _make_answer(self, link: Link, experiments: list[Experiment], moment: float | None) -> Answer:
+    def _make_answer(self, link: Link, experiments: list[Experiment], stage: object) -> Answer:
         controls, *shown = experiments
-        outcomes = list(map(self._outcome, shown))
+        outcomes = [None if stage == NOT_BEGUN else self._outcome(each) for each in shown]
         done = [outcome.trajectories.runs if outcome else 0 for outcome in outcomes]
         total = [each.settings.runs for each in shown]
         body: dict[str, Any] = {
@@ -102,7 +109,7 @@ class Views:
             body["picture"] = comparison_picture(labels(shown), outcomes, link.axes)
         elif outcomes[0]:
             body["picture"] = picture(outcomes[0], link.show, link.axes)
-        return Answer(gzip.compress(msgspec.json.encode(body), 1), sum(done), sum(total))
+        return Answer(gzip.compress(msgspec.json.encode(body), 1), done == total)
 
     def _facts(self, experiment: Experiment) -> dict[str, Any]:
         dataset = experiment.dataset
