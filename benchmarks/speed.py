@@ -118,11 +118,28 @@ def against_peers() -> None:
         )
 
 
+def one_core(_: object = None) -> float:
+    warm_up()
+    return experiment("musk", 1, perf_counter)
+
+
 def cores() -> None:
-    one, two = (experiment("musk", jobs, perf_counter) for jobs in (1, 2))
-    header("musk, 100 runs", "One core", "Two cores", "Ratio", "Target")
+    """Virtual cores may share a real one, so two separate programs show the most that the machine gives."""
+    with multiprocessing.get_context("spawn").Pool(2) as programs:
+        trials = [
+            (one_core(), experiment("musk", 2, perf_counter), max(programs.map(one_core, range(2))) / 2)
+            for _ in range(3)
+        ]
+    one, two, apart = np.min(trials, axis=0)
+    header("musk, 100 runs", "One core", "Two cores", "Ratio", "Target", "Two separate programs")
+    target = f"1.8x: {verdict(one / two >= 1.8)}"
     row(
-        "wall time", f"{one:.2f} s", f"{two:.2f} s", f"{one / two:.2f}x", f"1.8x: {verdict(one / two >= 1.8)}"
+        "wall time, best of 3",
+        f"{one:.2f} s",
+        f"{two:.2f} s",
+        f"{one / two:.2f}x",
+        target,
+        f"{one / apart:.2f}x",
     )
 
 
