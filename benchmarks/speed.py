@@ -24,7 +24,7 @@ from lmc_dash.experiment.training import generators, split, warm_up
 from lmc_dash.settings import DEFAULTS
 from lmc_dash.theory.binning import bin_features
 
-SECONDS = 0.5  # each peer gets about this long on each data set, and at least one run
+SECONDS = 1.5  # each peer gets about this long on each data set, and at least one run
 LARGE = (100_000, 50)
 
 

@@ -102,7 +102,7 @@ def test_a_job_is_stopped_only_by_the_handle_that_the_server_signed(server, visi
     other = Visitor(server.url)
     other.handles = {"job": visitor.handles["job"].partition("~")[0]}
     other.stop()
-    assert visitor.poll()["state"] == "running"
+    assert visitor.until(lambda state: state["state"] != "queued")["state"] == "running"
     visitor.stop()
     assert visitor.load()["requests"] == 0
 
