@@ -19,7 +19,7 @@ from lmc_dash.jobs.limits import Limits
 from lmc_dash.jobs.pool import Batch, Failed
 from lmc_dash.settings import Settings
 from tests.serving import Program, Server, alive, eventually, free_port
-from tests.visitor import Lost, Visitor, alone, numbers
+from tests.visitor import Lost, Visitor, alone, has_its_turn, numbers
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses signals and the fork server")
 
@@ -47,8 +47,8 @@ def visitor(server):
 
 
 def under_way(visitor, seed):
-    """Start a job of half a second or so, and return its query once the first runs are in."""
-    query = f"dataset=credit&runs=150&seed={seed}"
+    """Start a job of a second or so, and return its query once the first runs are in."""
+    query = f"dataset=credit&runs=400&seed={seed}"
     assert visitor.ask(query).until(lambda state: state["done"][0] > 0)["state"] == "running"
     return query
 
@@ -97,7 +97,7 @@ def test_a_dropped_connection_stops_the_work_and_a_retry_works(server, visitor):
     assert visitor.load()["computing"] == 2
     eventually(lambda: visitor.load()["computing"] == 0, 10)
     assert gone.outcome()["state"] == "error"
-    assert gone.ask(SLOW, confirmed=True).poll()["state"] == "running"
+    assert gone.ask(SLOW, confirmed=True).until(has_its_turn)["state"] == "running"
     gone.stop()
 
 

@@ -10,7 +10,7 @@ from werkzeug.test import Client
 from lmc_dash.errors import InputError
 from lmc_dash.web.gate import Gate, clean_prefix
 from tests.serving import Program, Server, eventually
-from tests.visitor import Lost, Visitor
+from tests.visitor import Lost, Visitor, has_its_turn
 
 SLOW = "dataset=credit&learner=sklearn&rounds=5000&runs=8"
 
@@ -79,7 +79,7 @@ def test_an_oversize_callback_is_refused(visitor):
 
 def test_a_long_request_is_asked_about_and_a_newer_one_replaces_it(visitor):
     assert visitor.ask(SLOW).outcome()["state"] == "confirm"
-    assert visitor.ask(SLOW, confirmed=True).poll()["state"] == "running"
+    assert visitor.ask(SLOW, confirmed=True).until(has_its_turn)["state"] == "running"
     replaced = visitor.handles
     assert visitor.ask("dataset=heart&runs=2&seed=9").outcome()["id"] == 3
     eventually(lambda: visitor.load()["computing"] == 0, 5)
@@ -102,7 +102,7 @@ def test_a_job_is_stopped_only_by_the_handle_that_the_server_signed(server, visi
     other = Visitor(server.url)
     other.handles = {"job": visitor.handles["job"].partition("~")[0]}
     other.stop()
-    assert visitor.until(lambda state: state["state"] != "queued")["state"] == "running"
+    assert visitor.until(has_its_turn)["state"] == "running"
     visitor.stop()
     assert visitor.load()["requests"] == 0
 

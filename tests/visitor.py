@@ -7,7 +7,9 @@ import secrets
 import time
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-POLL_SECONDS = 0.05
+from lmc_dash.web.background import POLL_MS
+
+POLL_SECONDS = POLL_MS / 1000
 
 
 class Lost(Exception):
@@ -112,6 +114,10 @@ class Visitor:
         return self.get(
             f"_dash-update-component?{urlencode(arguments | {'endId': self.page})}", json.dumps(body).encode()
         )
+
+
+def has_its_turn(state):
+    return state["state"] != "queued"
 
 
 def numbers(visitor, query):

@@ -3,6 +3,7 @@ import { ask, Refusal } from "./server.js";
 
 const SILENCE_MS = 6000; // a job reports every second, so this much silence means that it is lost
 const MOST_LOSSES = 2;
+const RESTING = 3;
 const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
 const tellDash = (store, data) => window.dash_clientside.set_props(store, { data });
 
@@ -19,7 +20,7 @@ export class Loader {
 
   async load(query, { confirmed = false, losses = 0 } = {}) {
     this.#abandon();
-    const work = (this.#current = { query, confirmed, losses, shown: -1, promised: 0, total: 0 });
+    const work = (this.#current = { query, confirmed, losses, shown: -1, promised: 0, total: 0, restUntil: 0 });
     this.#report(work, { state: "running", isNew: losses === 0 });
     const answer = await this.#fetch(work);
     if (answer && work.shown < work.total) return this.#startJob(work, answer.queries);
@@ -111,8 +112,16 @@ export class Loader {
     if (["queued", "running"].includes(news.state)) {
       this.#watch(work);
       this.#report(work, { ...news, done: Math.max(done, work.shown) });
-      if (done > work.shown) work.fetching ??= this.#fetch(work).then(() => (work.fetching = null));
+      if (done > work.shown && !work.fetching && performance.now() > work.restUntil) this.#sharpen(work);
     } else this.#finish(work, news);
+  }
+
+  // Drawing often shares the cores with the training, so it rests for a few times as long as it took.
+  async #sharpen(work) {
+    const began = performance.now();
+    await (work.fetching = this.#fetch(work));
+    work.fetching = null;
+    work.restUntil = performance.now() + RESTING * (performance.now() - began);
   }
 
   async #finish(work, { state, message }) {

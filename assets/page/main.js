@@ -82,7 +82,10 @@ function refresh() {
 function change(changes) {
   const isNewJourney = Object.keys(changes).some((name) => !SAME_JOURNEY.includes(name));
   // Someone who has paused part-way is comparing that round; anyone else sees the new journey from its start.
-  if (isNewJourney && (player.playing || player.round === player.rounds)) cue = () => player.replay();
+  if (isNewJourney && (player.playing || player.round === player.rounds)) {
+    cue = () => player.replay();
+    player.pause();
+  }
   cue ??= () => {};
   state.set({ ...changes, round: null }); // the new picture may have fewer rounds
   refresh();

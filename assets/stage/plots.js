@@ -28,5 +28,9 @@ export async function drawPlot(node, figure) {
   const drawn = themed(figure, node, Math.min(zoom, room));
   const { l, r, t, b } = drawn.layout.margin;
   frame.style.setProperty("--axes", `${t}px ${r}px ${b}px ${l}px`);
-  await Plotly.react(node, drawn.data, { ...drawn.layout, width, height }, drawn.config);
+  Object.assign(drawn.layout, { width, height });
+  // Plotly takes as long to find that nothing has changed as to draw, and the histogram's axes seldom do.
+  const signature = JSON.stringify(drawn);
+  if (signature !== node.signature) await Plotly.react(node, drawn.data, drawn.layout, drawn.config);
+  node.signature = signature;
 }

@@ -22,7 +22,7 @@ from lmc_dash.jobs.tickets import Status, Ticket
 
 MAX_QUERIES = 24
 MAX_BODY_BYTES = 256 * 1024
-POLL_MS = 50
+POLL_MS = 25
 HEARTBEAT_SECONDS = 0.8
 NEWS_PER_SECOND = 20  # for all pages together, since each piece of news makes a page fetch a new picture
 HELD_POLLS = 96  # each holds one of the web server's threads
@@ -147,8 +147,6 @@ class SchedulerManager(dash.DiskcacheManager):
 
     def _await_news(self, job: Job) -> None:
         """Hold the poll until there is something to say. Empty polls from a class would cost a core."""
-        if job.told is None:
-            return
         pause = min((len(self._jobs) - 1) / NEWS_PER_SECOND, HEARTBEAT_SECONDS)
         if not job.ticket.over.wait(pause):
             job.ticket.news.wait(HEARTBEAT_SECONDS - pause)

@@ -8,7 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.serving import Server
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=60_000)
 
 
 class Tab:

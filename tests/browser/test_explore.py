@@ -101,23 +101,23 @@ def test_a_copied_link_shows_the_same_picture(new_tab):
 
 
 def test_the_mean_sharpens_as_runs_arrive(tab):
-    tab.open("dataset=musk&runs=60&seed=6&round=2", until="running")
+    tab.open("dataset=musk&runs=200&seed=6&round=2", until="running")
     expect(tab("#plane .head")).to_be_attached()
     early = tab.drawn()
     tab.page.wait_for_function("early => String(plane.data[0].x) != early", arg=",".join(map(str, early)))
-    expect(tab("#status")).to_have_text(re.compile(r"^[1-5]?\d of 60 runs"))
+    expect(tab("#status")).to_have_text(re.compile(r"^1?\d?\d of 200 runs"))
     assert tab.wait().drawn() != early
     assert len([url for url in tab.jobs if "cacheKey" not in url]) == 1, "one job, never lost"
 
 
 def test_stop_keeps_the_runs_so_far_and_resume_finishes(tab):
-    tab.open("dataset=musk&runs=60&seed=5", until="running")
+    tab.open("dataset=musk&runs=200&seed=5", until="running")
     expect(tab("#plane .head")).to_be_attached()
     tab("#stop").click()
     tab.wait("stopped")
-    expect(tab("#status")).to_have_text(re.compile(r"Stopped at [1-5]?\d of 60 runs"))
+    expect(tab("#status")).to_have_text(re.compile(r"Stopped at 1?\d?\d of 200 runs"))
     tab("#resume").click()
-    expect(tab.wait()("#status")).to_have_text("60 of 60 runs")
+    expect(tab.wait()("#status")).to_have_text("200 of 200 runs")
 
 
 def test_a_cache_hit_after_a_restart_starts_no_job(new_tab, tmp_path):

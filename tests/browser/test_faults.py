@@ -35,14 +35,14 @@ def test_a_dropped_poll_is_recovered(tab):
 
 def test_a_restart_in_mid_job_ends_in_retry_and_then_the_right_numbers(new_tab, tmp_path):
     with Server(tmp_path) as first:
-        tab = new_tab(first.url).open("dataset=musk&runs=120", until="running")
+        tab = new_tab(first.url).open("dataset=musk&runs=200", until="running")
         expect(tab("#plane .head")).to_be_attached()
         first.process.kill()
         tab.wait("error")
     expect(tab("[role=alert]")).to_contain_text("cannot be reached")
     with Server(tmp_path, port=first.port):
         tab("#notices").get_by_text("Retry").click()
-        right = run("musk", Settings(runs=120), cache=False).to_dict()["mean"]["ifx"]
+        right = run("musk", Settings(runs=200), cache=False).to_dict()["mean"]["ifx"]
         assert tab.wait().drawn() == pytest.approx(right, abs=1e-5)
     forgive_failed_requests(tab)
 
