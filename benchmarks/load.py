@@ -159,7 +159,7 @@ def stops_and_kills(server: Server) -> None:
         if fate < 0.03:
             query = f"dataset=credit&learner=sklearn&rounds=5000&runs=2&seed={number}"
         student.ask(query, confirmed=True)
-        if fate < 0.3 and student.poll()["state"] != "done":
+        if fate < 0.2 or (fate < 0.3 and student.poll()["state"] != "done"):
             if student.handles:
                 student.stop()
             return "stopped"
