@@ -18,6 +18,8 @@ RUN LMC_HOME=/opt/precomputed NUMBA_CACHE_DIR=/opt/precomputed/kernels lmc-dash 
 
 FROM $BASE
 RUN useradd --uid 10001 --home-dir /data --no-create-home lmc && install -d -o lmc -g lmc /data
+# The slim image has no bytecode for the standard library, and its user could not save any.
+RUN python3 -m compileall -q -x '/(tests?|site-packages)/' "$(python3 -c 'import os; print(os.path.dirname(os.__file__))')"
 COPY --from=build /opt /opt
 ENV PATH=/opt/venv/bin:$PATH \
     LMC_HOME=/data \
