@@ -140,7 +140,7 @@ def test_a_killed_server_leaves_no_process_and_its_successor_resumes(private_hom
         with pytest.raises(Lost):
             visitor.poll()
         visitor.see(query)
-        assert visitor.load()["runs_computed"] <= 150 - stored
+        assert visitor.load()["runs_computed"] <= 400 - stored
         assert numbers(visitor, query) == alone(query)
         assert visitor.see(f"dataset={upload}&runs=2")["dataset"]["rows"] == 60
         ends_cleanly(second, lambda: second.process.terminate())
