@@ -34,7 +34,6 @@ def create_app(
 
     server = flask.Flask(__name__, static_folder=None)
     server.config["MAX_CONTENT_LENGTH"] = MAX_BYTES
-    server.json.sort_keys = False  # type: ignore[attr-defined]
     for routes in (pages.blueprint(lessons), Views(library, store).blueprint(), uploads.blueprint(library)):
         server.register_blueprint(routes)
     server.register_error_handler(InputError, lambda error: ({"error": str(error)}, 400))
