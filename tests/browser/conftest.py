@@ -39,6 +39,17 @@ class Tab:
     def drawn(self, key="x", plot="plane", trace=0):
         return self.page.evaluate(f"document.getElementById('{plot}').data[{trace}].{key}")
 
+    def record(self, selector):
+        """From the next page load, keep each text that the element shows. Polling can miss a brief one."""
+        self.page.add_init_script(
+            f"""window.recorded = [];
+            new MutationObserver(() => {{
+              const text = document.querySelector({selector!r})?.textContent;
+              if (text && text !== recorded.at(-1)) recorded.push(text);
+            }}).observe(document, {{ subtree: true, childList: true }});"""
+        )
+        return lambda: self.page.evaluate("recorded")
+
     def marks_shown(self):
         return self.page.evaluate(
             """plane.data.filter(t => t.meta?.from && getComputedStyle(plane.querySelector('.trace' + t.uid))
@@ -74,7 +85,8 @@ def browser():
 
 @pytest.fixture(scope="package")
 def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("home")) as running:
+    # With many cores, a job would be over before a test could look at it or stop it.
+    with Server(tmp_path_factory.mktemp("home"), env={"LMC_CORES": 2}) as running:
         yield running
 
 

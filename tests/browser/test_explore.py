@@ -12,9 +12,8 @@ def path_of(name="credit", **settings):
 
 
 def test_the_first_visit_plays_credit_to_the_star(tab):
-    tab.page.goto(tab.url)
-    expect(tab("#play")).to_have_attribute("aria-label", "Pause")
-    tab.wait()
+    rounds = tab.record("#round")
+    tab.open()
     assert tab.drawn() == path_of()
     expect(tab("#facts")).to_contain_text(
         re.compile("1,000 rows × 24 features.*30% bad risk.*Noiseless at 100 bins")
@@ -23,6 +22,7 @@ def test_the_first_visit_plays_credit_to_the_star(tab):
         expect(tab(part)).to_be_in_viewport(ratio=1)
     tab("#speed").select_option("4")
     expect(tab("#round")).to_have_text("100")
+    assert len(rounds()) > 5, "it played, and did not jump"
     expect(tab("#headline")).to_contain_text("on the star")
 
 
@@ -101,12 +101,14 @@ def test_a_copied_link_shows_the_same_picture(new_tab):
 
 
 def test_the_mean_sharpens_as_runs_arrive(tab):
+    statuses = tab.record("#status")
     tab.open("dataset=musk&runs=200&seed=6&round=2", until="running")
     expect(tab("#plane .head")).to_be_attached()
     early = tab.drawn()
     tab.page.wait_for_function("early => String(plane.data[0].x) != early", arg=",".join(map(str, early)))
-    expect(tab("#status")).to_have_text(re.compile(r"^1?\d?\d of 200 runs"))
-    assert tab.wait().drawn() != early
+    later = tab.drawn()
+    assert tab.wait().drawn() not in (early, later)
+    assert len([each for each in statuses() if re.match(r"1?\d?\d of 200 runs", each)]) > 2
     assert len([url for url in tab.jobs if "cacheKey" not in url]) == 1, "one job, never lost"
 
 

@@ -49,11 +49,12 @@ def test_a_picture_of_other_settings_is_not_exported(tab):
 def test_the_html_file_plays_from_disk(tab, new_tab, tmp_path, view):
     file = tab.open(f"{QUERY}&view={view}").export("html", tmp_path)
     alone = new_tab("file:", offline=True)
+    rounds = alone.record("#round")
     alone.page.goto(file.as_uri())
-    expect(alone("#round")).to_have_text("3")
-    alone("#play").click()
-    alone("#last").click()
     expect(alone("#round")).to_have_text("12")
+    assert rounds()[:5] == ["1", "2", "3", "4", "5"]  # later ones may share a slow frame
+    alone("#back").click()
+    expect(alone("#round")).to_have_text("11")
     assert alone.drawn() == tab.drawn()
     expect(
         alone("#surface-panel canvas" if view == "explore" else "#comparison tbody tr:last-child")

@@ -34,7 +34,7 @@ def test_a_dropped_poll_is_recovered(tab):
 
 
 def test_a_restart_in_mid_job_ends_in_retry_and_then_the_right_numbers(new_tab, tmp_path):
-    with Server(tmp_path) as first:
+    with Server(tmp_path, env={"LMC_CORES": 2}) as first:
         tab = new_tab(first.url).open("dataset=musk&runs=200", until="running")
         expect(tab("#plane .head")).to_be_attached()
         first.process.kill()

@@ -32,9 +32,11 @@ def test_a_whole_lesson(new_tab):
 
 
 def test_a_revealed_answer_is_played_up_to_its_round(tab):
+    rounds = tab.record("#round")
     tab.open("lesson=reading-the-plane&step=2&speed=4").page.keyboard.press("PageDown")
     expect(tab("#round")).to_have_text("10")
     expect(tab("#play")).to_have_attribute("aria-label", "Play")
+    assert rounds()[-1] == "10" and len(rounds()) > 3
 
 
 def test_present_mode_by_keys_alone(tab):
