@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 import scipy.io
 
+from lmc_dash.data import isolation, limits, sources
 from lmc_dash.data import library as module
-from lmc_dash.data import limits
 from lmc_dash.data.choices import Choices
 from lmc_dash.data.library import Library
 from lmc_dash.errors import InputError
@@ -25,9 +25,9 @@ def folder(tmp_path):
 
 @pytest.fixture
 def parses(monkeypatch):
-    titles, read_file = [], module.read_file
+    titles, read_file = [], isolation.read_file
     monkeypatch.setattr(
-        module, "read_file", lambda path, title: titles.append(title) or read_file(path, title)
+        isolation, "read_file", lambda path, title: titles.append(title) or read_file(path, title)
     )
     return titles
 
@@ -52,14 +52,14 @@ def test_a_name_is_never_a_path(folder, monkeypatch):
 
 
 def test_sixty_askers_share_one_parse_and_bundled_names_do_not_wait(folder, parses, monkeypatch):
-    started, may_finish, read_file = Event(), Event(), module.read_file
+    started, may_finish, read_file = Event(), Event(), isolation.read_file
 
     def slowly(path, title):
         started.set()
         assert may_finish.wait(30)
         return read_file(path, title)
 
-    monkeypatch.setattr(module, "read_file", slowly)
+    monkeypatch.setattr(isolation, "read_file", slowly)
     library = Library(folder)
     with ThreadPoolExecutor(60) as pool:
         askers = [pool.submit(library.load, NAME) for _ in range(60)]
@@ -118,6 +118,8 @@ def test_a_file_that_crashes_its_reader_is_only_refused(mat):
     mat.write_bytes(damaged)
     with pytest.raises(InputError, match="damaged"):
         Library(mat.parent).load("file-a-mat")
+    with pytest.raises(InputError, match="damaged"):
+        sources.load(mat)
 
 
 def test_a_reader_that_takes_too_much_memory_is_ended(mat, monkeypatch):

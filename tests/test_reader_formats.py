@@ -11,6 +11,7 @@ import scipy.sparse
 import xlwt
 
 from lmc_dash.data import limits
+from lmc_dash.data.files import read_file
 from lmc_dash.data.sources import load
 from lmc_dash.errors import InputError
 
@@ -105,7 +106,7 @@ def test_a_parquet_file_is_measured_before_it_is_unpacked(path, monkeypatch):
     pq.write_table(pa.table({"x": np.zeros(limits.MAX_ROWS + 1, bool)}), path)
     monkeypatch.delattr(pq.ParquetFile, "read")
     with pytest.raises(InputError, match="1,000,000 rows"):
-        load(path)
+        read_file(path, "long.parquet")
 
 
 def test_parquet_lists_are_left_out_with_a_note(path):
@@ -134,7 +135,7 @@ def test_nor_can_compression(path, monkeypatch):
     write_xlsx(path)
     monkeypatch.setattr(limits, "MAX_WORKBOOK_BYTES", path.stat().st_size)
     with pytest.raises(InputError, match="unpacks to more"):
-        load(path)
+        read_file(path, "packed.xlsx")
 
 
 def test_an_empty_workbook_and_a_plain_zip(path):

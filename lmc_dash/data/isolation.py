@@ -10,7 +10,7 @@ import psutil
 
 from lmc_dash import folders
 from lmc_dash.data import limits
-from lmc_dash.data.files import DAMAGED, read_file
+from lmc_dash.data.files import DAMAGED, is_packed, read_file
 from lmc_dash.data.table import Table
 from lmc_dash.errors import InputError
 
@@ -18,7 +18,12 @@ _GLANCE_SECONDS = 0.05
 _CHILD = "import sys; sys.path.append(sys.argv[1]); from lmc_dash.data.isolation import answer; answer()"
 
 
-def read_apart(path: Path, name: str) -> Table:
+def read_safely(path: Path, name: str) -> Table:
+    """Text is bounded by its size, so it is spared the cost of a process."""
+    return _read_apart(path, name) if is_packed(path, name) else read_file(path, name)
+
+
+def _read_apart(path: Path, name: str) -> Table:
     command = [sys.executable, "-P", "-c", _CHILD, str(folders.PACKAGE.parent), str(path), name]
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as child:
         output = None

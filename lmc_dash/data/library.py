@@ -14,8 +14,7 @@ from cachetools import LRUCache, cached
 from lmc_dash.data import catalogue, sources
 from lmc_dash.data.choices import NO_CHOICES, Choices
 from lmc_dash.data.dataset import Dataset
-from lmc_dash.data.files import is_packed, read_file
-from lmc_dash.data.isolation import read_apart
+from lmc_dash.data.isolation import read_safely
 from lmc_dash.data.prepare import Reading, prepare, preview
 from lmc_dash.data.table import SHOWN_ROWS, Column, Table, named, number_column, quoted, short
 from lmc_dash.data.uploads import Upload, Uploads
@@ -129,9 +128,8 @@ class Library:
     def _parse(self, version: _Version) -> Table | str:
         """The table, or why there is none: a refusal is remembered too."""
         try:
-            read = read_apart if is_packed(version.path, version.title) else read_file
             with self._parsers:
-                return read(version.path, version.title)
+                return read_safely(version.path, version.title)
         except InputError as error:
             return str(error)
 

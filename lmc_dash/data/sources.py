@@ -8,7 +8,7 @@ from lmc_dash.data import catalogue
 from lmc_dash.data.arrays import read_pair
 from lmc_dash.data.choices import NO_CHOICES, Choices
 from lmc_dash.data.dataset import Dataset
-from lmc_dash.data.files import read_file
+from lmc_dash.data.isolation import read_safely
 from lmc_dash.data.prepare import prepare
 from lmc_dash.data.table import Table, short
 from lmc_dash.errors import InputError
@@ -47,7 +47,7 @@ def _file(given: str) -> Table:
     # Unlike Path's methods, these do not raise on a name that no file could have.
     path = Path(os.path.expanduser(given))  # noqa: PTH111
     if os.path.isfile(path):  # noqa: PTH113
-        return read_file(path, short(path.name, 120))
+        return read_safely(path, short(path.name, 120))
     shown = f"“{short(given, 200)}”"
     if given and os.path.exists(path):  # noqa: PTH110
         raise InputError(f"{shown} is a folder or a stream, not a file. Name a file that holds the table.")
