@@ -19,7 +19,7 @@ from lmc_dash.theory.binning import bin_features, row_identities
 def _method_version() -> str:
     """A hash of the code that makes a run, so that no change of method can hit an old cache entry."""
     digest = hashlib.sha256(" ".join(map(version, ("numpy", "numba", "scikit-learn"))).encode())
-    for pattern in ("compiler.py", "learners/*.py", "theory/*.py", "experiment/*.py"):
+    for pattern in ("compiler.py", "settings.py", "learners/*.py", "theory/*.py", "experiment/*.py"):
         for source in sorted(PACKAGE.glob(pattern)):
             digest.update(source.read_text("utf-8").encode())
     return digest.hexdigest()
