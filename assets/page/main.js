@@ -111,7 +111,7 @@ function writePlayer() {
 
 player.onChange = writePlayer;
 $("stop").onclick = () => loader.stop();
-$("resume").onclick = () => reload($("resume").textContent === "Run");
+$("resume").onclick = () => reload($("resume").value === "confirm");
 connectControls(change);
 connectComparing(change, () => answered?.query);
 connectOwnData(change);

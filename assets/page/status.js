@@ -27,6 +27,7 @@ export function showStatus({ state, done = 0, total = 0, place, seconds, message
   $("progress").value = total ? done / total : 0;
   const button = isBusy ? "stop" : state === "done" ? "pin" : "resume";
   for (const id of ["stop", "resume", "pin"]) $(id).hidden = id !== button;
+  $("resume").value = state;
   setText($("resume"), { stopped: "Resume", confirm: "Run" }[state] ?? "Retry");
   if (hadFocus) $(button).focus();
 }

@@ -53,6 +53,12 @@ def test_a_very_long_experiment_asks_first(tab):
     tab("#notices").get_by_text("Run it").click()
     expect(tab.wait("running")("#status")).to_contain_text("left")
     tab("#stop").click()
+    expect(tab("#resume")).to_have_text("Resume")
+    tab("#resume").click()
+    expect(tab("#resume")).to_have_text("Run")
+    tab("#resume").click()
+    expect(tab.wait("running")("#status")).to_contain_text("left")
+    tab("#stop").click()
     tab.wait("stopped")
 
 
