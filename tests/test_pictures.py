@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from lmc_dash import Settings, run
@@ -53,3 +54,12 @@ def test_the_axes_hold_every_point(name, settings, show):
         values = np.array([value for trace in figure["data"] for value in trace[key] if value is not None])
         low, high = figure["layout"][f"{key}axis"]["range"]
         assert low <= values.min() <= values.max() < high
+
+
+def test_the_surface_names_the_categories_that_labelled_rows_have():
+    rows = [["<b>", 1, "no"], ["gone", 2, None], ["red", 3, "yes"], ["red", 5, "yes"]] * 10
+    result = run(pd.DataFrame(rows, columns=["colour", "size", "label"]), Settings(runs=1, rounds=2))
+    surface = picture(result)["panels"]["surface"]
+    across = surface["layout"]["xaxis"]
+    names = dict(zip(across["tickvals"], across["ticktext"], strict=True))
+    assert [{names[round(x)] for x in each["x"]} for each in surface["data"]] == [{"&lt;b&gt;"}, {"red"}]

@@ -1,7 +1,7 @@
 """The record that every source of data is turned into."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -20,6 +20,7 @@ class Dataset:
     description: str = ""
     credit: str = ""  # who made it, and its licence
     notes: tuple[str, ...] = ()  # what reading it dropped, recoded or found suspicious
+    categories: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by column, the codes' known names
 
     @cached_property
     def fingerprint(self) -> str:

@@ -129,11 +129,14 @@ def _dataset(table: Table, reading: Reading, target: str, positive: str, y: np.n
     }
     labelled = ~np.isnan(table.columns[target].values)
     X = np.empty((len(y), len(features)), order="F")
-    for values, column in zip(X.T, features.values(), strict=True):
+    categories = {name: column.categories for name, column in features.items() if column.categories}
+    for values, (name, column) in zip(X.T, features.items(), strict=True):
         values[:] = column.values if len(y) == table.rows else column.values[labelled]
         if column.kind == "category" and len(y) < table.rows:  # a category may have gone with those rows
             present = ~np.isnan(values)
-            values[present] = np.unique(values[present], return_inverse=True)[1]
+            kept, values[present] = np.unique(values[present], return_inverse=True)
+            if name in categories:
+                categories[name] = tuple(column.categories[int(code)] for code in kept)
     if not any((values.view(np.uint64) != values[:1].view(np.uint64)).any() for values in X.T):
         why = ["Every feature has the same value in all rows."] if features else []
         why = [*why, *_left_out_notes(reading)] or ["The target is the only column."]
@@ -150,7 +153,17 @@ def _dataset(table: Table, reading: Reading, target: str, positive: str, y: np.n
     notes += [*reports.row_notes(X, y), *reports.feature_notes(features, X, y)]
     categorical = np.array([column.kind == "category" for column in features.values()])
     description = f"The target is {quoted(target)}, and the positive class is {quoted(positive)}."
-    return Dataset(table.name, X, y, tuple(features), categorical, classes, description, notes=tuple(notes))
+    return Dataset(
+        table.name,
+        X,
+        y,
+        tuple(features),
+        categorical,
+        classes,
+        description,
+        notes=tuple(notes),
+        categories=categories,
+    )
 
 
 def _left_out_notes(reading: Reading) -> list[str]:

@@ -17,6 +17,7 @@ from lmc_dash.settings import SCALES
 from lmc_dash.theory.trajectories import Trajectories
 
 MOST_BAND_ROUNDS = 300
+MOST_NAMED_CATEGORIES = 6
 
 
 def errors(runs: Trajectories) -> Figure:
@@ -84,7 +85,7 @@ def histogram(outcome: Outcome) -> Figure:
 def surface(outcome: Outcome, probed: Surface) -> Figure:
     """The training points, placed within the span of their bins."""
     dataset, bins = outcome.experiment.dataset, outcome.experiment.settings.bins
-    places, frame = [], layout(50, 14, 6, 36)
+    places, frame, chance = [], layout(50, 14, 6, 36), np.random.default_rng(0)
     for name, column, categorical, title in zip(
         ("xaxis", "yaxis"), dataset.X.T, dataset.categorical, dataset.columns, strict=True
     ):
@@ -97,9 +98,14 @@ def surface(outcome: Outcome, probed: Surface) -> Figure:
         # Missing cells have the code after the last, so they get a strip of their own at the far edge.
         limits = [low, high + step * bool(np.isnan(column).any())]
         frame[name] = axis(text(title, 22), range=limits, showgrid=False, nticks=5)
-        if categorical:  # its codes are in alphabetical order, and mean nothing as numbers
+        if 0 < len(names := dataset.categories.get(title, ())) <= MOST_NAMED_CATEGORIES:
+            frame[name] |= _category_ticks(names, 9 if name == "yaxis" else 36 // len(names))
+            frame["margin"]["l"] += 30 * (name == "yaxis")
+        elif categorical:  # its codes are in alphabetical order, and mean nothing as numbers
             frame[name] |= axis(text(title, 14) + ", A to Z", showticklabels=False)
-        places.append(np.nan_to_num(column[probed.points], nan=high + step / 2))
+        # Spread within a category's strip, or one class would hide the other.
+        spread = categorical * chance.uniform(-0.35, 0.35, len(probed.points))
+        places.append(np.nan_to_num(column[probed.points], nan=high + step / 2) + spread)
     data = [
         {
             "x": [float(f"{value:.6g}") for value in places[0][probed.labels == label]],
@@ -116,6 +122,11 @@ def surface(outcome: Outcome, probed: Surface) -> Figure:
         for label, hue, symbol in ((False, "negative", "square"), (True, "positive", "circle"))
     ]
     return {"data": data, "layout": frame, "rounds": probed.rounds.tolist(), "shades": _packed(probed.shades)}
+
+
+def _category_ticks(names: Sequence[str], letters: int) -> Figure:
+    shown = [text(name, letters) for name in names]
+    return {"tickvals": list(range(len(names))), "ticktext": shown, "tickangle": 0}
 
 
 def _packed(array: np.ndarray) -> Figure:
