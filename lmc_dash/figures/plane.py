@@ -130,9 +130,10 @@ def _region(runs: Trajectories, window: Window, suffix: str = "", labelled: bool
     common = {"xref": f"x{suffix}", "yref": f"y{suffix}", "layer": "between"}
     # The edges stop at the window, so that their labels sit in the middle of what is seen.
     share = max(window.left / x, window.bottom / y) if x and y else 1
+    hugs_axis = x * (1 + share) / 2 - window.left < 0.06 * (window.right - window.left)
     edges = [
-        ((x, y, window.right, y), "lossless"),
-        ((x * share, y * share, x, y), "maximal compression"),
+        ((x, y, window.right, y), "lossless", "bottom"),
+        ((x * share, y * share, x, y), "maximal compression", "top" if hugs_axis else "bottom"),
     ]
     outline = f"M0,0L{x},{y}L{window.right},{y}L{window.right},0Z"
     return [
@@ -142,10 +143,10 @@ def _region(runs: Trajectories, window: Window, suffix: str = "", labelled: bool
             "type": "line",
             **dict(zip(("x0", "y0", "x1", "y1"), ends, strict=True)),
             "line": {"color": colour("edge"), "width": 1.25, "dash": "4px,3px"},
-            "label": {"text": words * labelled, "font": font(12), "yanchor": "bottom", "padding": 5},
+            "label": {"text": words * labelled, "font": font(12), "yanchor": anchor, "padding": 5},
             **common,
         }
-        for ends, words in edges
+        for ends, words, anchor in edges
     ]
 
 
