@@ -1,4 +1,5 @@
 // Drawing a figure in the page's theme and type size.
+import { all } from "stage/dom.js";
 
 const CONFIG = { displayModeBar: false, showSendToCloud: false, doubleClick: false, showTips: false };
 const DESIGN_REM = 14;
@@ -33,4 +34,7 @@ export async function drawPlot(node, figure) {
   const signature = JSON.stringify(drawn);
   if (signature !== node.signature) await Plotly.react(node, drawn.data, drawn.layout, drawn.config);
   node.signature = signature;
+  // Plotly does not clear the layer between grid and traces, so the last figure's region would stay.
+  const shapes = figure.layout.shapes ?? [];
+  for (const group of all(".shape-group", node)) if (group.dataset.index >= shapes.length) group.remove();
 }
