@@ -44,6 +44,8 @@ export function connectComparing(change, current) {
   $("sweep").onchange = ({ target }) =>
     change({ sweep: target.value, values: null, ...(target.value || state.has("pin") ? {} : { pin: current() }) });
   $("values").onchange = ({ target }) => change({ sweep: swept(), values: target.value.trim() });
+  $("add-dataset").onchange = ({ target }) =>
+    change({ sweep: "dataset", values: [...new Set([...$("values").value.split(/[\s,;]+/), target.value])].join(" ").trim() });
   for (const [id, view] of [["to-explore", null], ["to-compare", "compare"]]) {
     $(id).onclick = (event) => {
       if (event.ctrlKey || event.metaKey || event.shiftKey) return;
@@ -60,6 +62,8 @@ export function showComparing(current) {
   $("sweep").value = over ?? "";
   $("values").hidden = !over;
   $("values").value = state.get("values") || (config.sweeps[over] ?? []).join(" ");
+  $("add-dataset").hidden = over !== "dataset";
+  $("add-dataset").value = "";
   $("pin-hint").hidden = over !== "";
   $("pin").ariaPressed = pins.includes(current);
   $("pin").lastChild.textContent = pins.includes(current) ? "Pinned" : "Pin";

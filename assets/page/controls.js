@@ -33,7 +33,9 @@ export function connectControls(change) {
 
 export function showMenu(groups) {
   const option = ([name, title]) => element("option", { value: name }, title);
-  $("dataset").replaceChildren(...groups.map(([label, members]) => element("optgroup", { label }, ...members.map(option))));
+  const entries = () => groups.map(([label, members]) => element("optgroup", { label }, ...members.map(option)));
+  $("dataset").replaceChildren(...entries());
+  $("add-dataset").replaceChildren(option(["", "Add a data set…"]), ...entries());
   showDatasetName(state.word("dataset"));
 }
 

@@ -102,3 +102,12 @@ def test_pins_outlive_a_look_at_the_method_but_stay_out_of_other_links(new_tab):
     tab("#to-method").click()
     tab("#to-compare").click()
     expect(tab.wait()("#comparison tbody th")).to_have_text(["heart"])
+
+
+def test_a_data_set_joins_a_sweep_from_the_menu_and_takes_the_single_region_away(tab):
+    tab.open("view=compare&sweep=dataset&values=heart&runs=4&rounds=30")
+    expect(tab("#plane")).to_contain_text("maximal compression")
+    tab("#add-dataset").select_option(label="Moons")
+    expect(tab.wait()("#comparison tbody th")).to_have_text(["heart", "moons"])
+    assert tab.address["values"] == "heart moons"
+    assert tab("#plane .shape-group").count() == 0
