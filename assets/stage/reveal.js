@@ -7,6 +7,7 @@ const AHEAD = "var(--ahead, 0.22)"; // the opacity of what is still to come
 // Gives a function that shows the plot at a time.
 export function reveal(plot) {
   for (const old of all(".travelled", plot)) old.remove();
+  for (const line of all(".js-line", plot)) line.style.opacity = ""; // Plotly reuses a node for another trace
   const movers = plot.data.flatMap((trace) => {
     const group = plot.querySelector(`.scatterlayer .trace${trace.uid}`);
     if (!group) return [];

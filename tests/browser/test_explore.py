@@ -100,6 +100,12 @@ def test_a_copied_link_shows_the_same_picture(new_tab):
     assert other.jobs == []
 
 
+def test_a_switch_to_all_runs_dims_none_of_them(tab):
+    tab.open("runs=3&round=2")("[name=show][value=runs]").check()
+    lines = tab.wait()("#plane .tracen0 .js-line")
+    assert lines.evaluate_all("all => all.map(line => getComputedStyle(line).opacity)") == ["1"] * 3
+
+
 def test_the_mean_sharpens_as_runs_arrive(tab):
     statuses = tab.record("#status")
     tab.open("dataset=musk&runs=200&seed=6&round=2", until="running")
