@@ -1,8 +1,10 @@
 """Reading a file in a process of its own. A damaged one can crash a native reader, or fill the memory."""
 
 import pickle
+import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
 
@@ -25,14 +27,15 @@ def read_safely(path: Path, name: str) -> Table:
 
 def _read_apart(path: Path, name: str) -> Table:
     command = [sys.executable, "-P", "-c", _CHILD, str(folders.PACKAGE.parent), str(path), name]
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as child:
-        output = None
-        while output is None:
-            try:
-                output = child.communicate(timeout=_GLANCE_SECONDS)[0]
-            except subprocess.TimeoutExpired:
-                _end_if_too_large(child.pid)
-    result = DAMAGED if child.returncode else pickle.loads(output)
+    with (
+        subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as child,
+        ThreadPoolExecutor(1) as listener,
+    ):
+        assert child.stdout
+        answered = listener.submit(pickle.load, child.stdout)
+        while not wait([answered], _GLANCE_SECONDS).done:
+            _end_if_too_large(child.pid)
+    result = DAMAGED if child.returncode else answered.result()
     if isinstance(result, str):
         raise InputError(result)
     return result
@@ -40,6 +43,7 @@ def _read_apart(path: Path, name: str) -> Table:
 
 def answer() -> None:
     """The child's part: it writes the table, or why there is none."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C is the parent's to report
     try:
         result: Table | str = read_file(Path(sys.argv[2]), sys.argv[3])
     except InputError as error:
