@@ -1,6 +1,6 @@
 """How long the page, the command line and Python keep a user waiting. Prints Markdown tables."""
 
-import json
+import os
 import shutil
 import statistics
 import subprocess
@@ -15,7 +15,7 @@ import numpy as np
 from playwright.sync_api import Page, sync_playwright
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
-from lmc_dash import Settings, run
+from lmc_dash import Settings, run, sweep
 from lmc_dash.lessons import load_lessons
 from tests.serving import ROOT, Server
 
@@ -105,10 +105,6 @@ def features(page: Page, url: str, table: Path) -> None:
         "A visit, to the cached picture",
         f"{statistics.median(seconds(partial(visit, page, url)) for _ in range(3)):.2f} s",
     )
-    row(
-        "Sweep of six depths, heart",
-        f"{seconds(partial(visit, page, f'{url}/?dataset=heart&view=compare')):.1f} s",
-    )
     lessons = [seconds(partial(visit, page, f"{url}/?lesson={name}")) for name in load_lessons()]
     row(
         "A lesson opened, not precomputed: median, slowest",
@@ -133,41 +129,58 @@ def features(page: Page, url: str, table: Path) -> None:
     row(f"Upload of {table.stat().st_size / 1e6:.0f} MB, to its preview", f"{seconds(upload):.1f} s")
 
 
-def commands(home: str, table: Path) -> None:
-    def command(*words: str) -> float:
-        code = (
-            f"import os; os.environ['LMC_HOME'] = {json.dumps(home)}; from lmc_dash.cli import main; main()"
-        )
-        return seconds(
-            lambda: subprocess.run(
-                [sys.executable, "-c", code, *words], cwd=ROOT, check=True, capture_output=True
-            )
-        )
+def command(*words: str) -> float:
+    line = [sys.executable, "-m", "lmc_dash", *words]
+    return seconds(lambda: subprocess.run(line, cwd=ROOT, check=True, capture_output=True))
 
+
+def sweeps(page: Page, url: str, table: Path) -> None:
+    """Each interface has a seed of its own, so that none finds another's runs in the cache."""
+    for what, data, name, runs in [
+        ("heart", "heart", "heart", 100),
+        ("that table, 2 runs", str(table), "file-table-csv", 2),
+    ]:
+        times = {
+            "page": seconds(partial(visit, page, f"{url}/?dataset={name}&runs={runs}&view=compare")),
+            "command": command("sweep", data, "--over", "depth", "--runs", str(runs), "--seed", "1"),
+            "Python": seconds(partial(sweep, data, settings=Settings(runs=runs, seed=2))),
+        }
+        row(f"Sweep of six depths, {what}", ", ".join(f"{how} {each:.1f} s" for how, each in times.items()))
+
+
+def commands(table: Path) -> None:
     row("`lmc-dash --help`", f"{command('--help'):.2f} s")
     row(
         "`lmc-dash run sonar`: new, cached",
         f"{command('run', 'sonar'):.1f} s, {command('run', 'sonar'):.1f} s",
     )
-    row("`lmc-dash run` on that table, 2 runs", f"{command('run', str(table), '--runs', '2'):.1f} s")
+    row(
+        "`lmc-dash run` on that table, 2 runs",
+        f"{command('run', str(table), '--runs', '2', '--seed', '3'):.1f} s",
+    )
+    with tempfile.TemporaryDirectory() as empty:
+        os.environ["LMC_HOME"] = empty
+        row("`lmc-dash precompute`, from an empty cache", f"{command('precompute'):.0f} s")
 
 
 def main() -> None:
     print("| What | Measured |\n|---|---|")
     with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
+        os.environ["LMC_HOME"] = home
         X = np.random.default_rng(0).normal(size=(200_000, 30))
         table = Path(home) / "table.csv"
         np.savetxt(table, np.column_stack([X, X[:, 0] * X[:, 1] + X[:, 2] > 0]), "%.5f", ",")
         run("heart", Settings(runs=1), cache=False)  # compiles, if nothing has yet
         began = time.perf_counter()
-        with Server(home) as server:
+        with Server(home, "--data", home) as server:
             row("Start-up, once compiled", f"{time.perf_counter() - began:.1f} s")
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
             page = browser.new_page(viewport={"width": 1366, "height": 768})
             controls(page, server.url)
             playback(page, server.url)
             features(page, server.url, table)
-        commands(home, table)
+            sweeps(page, server.url, table)
+        commands(table)
 
 
 if __name__ == "__main__":
