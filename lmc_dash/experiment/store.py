@@ -1,8 +1,10 @@
 """Finished runs, on disk with the latest in memory. Losing any of it costs time, never a result."""
 
 import threading
-from collections import OrderedDict
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+
+from cachetools import LRUCache
 
 from lmc_dash.experiment import codec
 from lmc_dash.experiment.records import Run
@@ -17,8 +19,7 @@ class Store:
     def __init__(self) -> None:
         self._shelf = Shelf()
         # Memory answers a class quickly, and carries on alone while the disk is full or read-only.
-        self._recent: OrderedDict[str, Run] = OrderedDict()
-        self._recent_bytes = 0
+        self._recent: LRUCache[str, Run] = LRUCache(MEMORY_BYTES, _size)
         self._lock = threading.Lock()
 
     @property
@@ -30,7 +31,6 @@ class Store:
         name = f"{key}/{index}"
         with self._lock:
             if name in self._recent:
-                self._recent.move_to_end(name)
                 return self._recent[name]
         packed = self._shelf.get(name)
         if packed is None:
@@ -69,12 +69,8 @@ class Store:
         return [names[name] for name in self._shelf.lacking(elsewhere)] if elsewhere else []
 
     def _remember(self, name: str, run: Run) -> None:
-        with self._lock:
-            if name not in self._recent:
-                self._recent[name] = run
-                self._recent_bytes += _size(run)
-            while self._recent_bytes > MEMORY_BYTES:
-                self._recent_bytes -= _size(self._recent.popitem(last=False)[1])
+        with self._lock, suppress(ValueError):  # a run larger than the whole memory is not kept there
+            self._recent[name] = run
 
 
 def _size(run: Run) -> int:
