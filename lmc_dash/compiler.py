@@ -1,6 +1,5 @@
 """How kernels are compiled, and where the machine code is kept; and two operations that numba lacks."""
 
-import hashlib
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,21 +12,15 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from lmc_dash.folders import PACKAGE, cache_folder
+from lmc_dash.folders import KERNEL_SOURCES, PACKAGE, cache_folder, source_hash
 
 NUMBA_CONFIG: Any = numba.config
-
-
-def _source_hash() -> str:
-    patterns = ("compiler.py", "settings.py", "learners/*.py", "theory/*.py")
-    sources = [source for pattern in patterns for source in sorted(PACKAGE.glob(pattern))]
-    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:16]
 
 
 def _kernel_folder() -> Path | None:
     """The first place that can be written to. With none, each process compiles for itself."""
     # numba notices a change only in a kernel's own file, so the name covers every file that it may call.
-    name = f"kernels-{_source_hash()}"
+    name = f"kernels-{source_hash(*KERNEL_SOURCES)[:16]}"
     with suppress(OSError):
         return _writable(Path(NUMBA_CONFIG.CACHE_DIR or PACKAGE / "__pycache__") / name)
     with suppress(OSError):

@@ -11,18 +11,16 @@ from lmc_dash.data.choices import NO_CHOICES, Choices
 from lmc_dash.data.dataset import Dataset
 from lmc_dash.errors import InputError
 from lmc_dash.experiment.records import Binned
-from lmc_dash.folders import PACKAGE
+from lmc_dash.folders import KERNEL_SOURCES, source_hash
 from lmc_dash.settings import Settings
 from lmc_dash.theory.binning import bin_features, row_identities
 
 
 def _method_version() -> str:
     """A hash of the code that makes a run, so that no change of method can hit an old cache entry."""
-    digest = hashlib.sha256(" ".join(map(version, ("numpy", "numba", "scikit-learn"))).encode())
-    for pattern in ("compiler.py", "settings.py", "learners/*.py", "theory/*.py", "experiment/*.py"):
-        for source in sorted(PACKAGE.glob(pattern)):
-            digest.update(source.read_text("utf-8").encode())
-    return digest.hexdigest()
+    libraries = map(version, ("numpy", "numba", "scikit-learn"))
+    parts = (*libraries, source_hash(*KERNEL_SOURCES, "experiment/*.py"))
+    return hashlib.sha256(" ".join(parts).encode()).hexdigest()
 
 
 METHOD_VERSION = _method_version()
