@@ -37,10 +37,10 @@ def test_real_sets_have_their_published_size(name):
 @pytest.mark.parametrize("name", catalogue.CATALOGUE)
 def test_every_set_keeps_the_record_s_promises(name):
     dataset = catalogue.load(name)
-    assert (dataset.X.dtype, dataset.y.dtype) == (np.float64, bool)
+    assert (dataset.X.dtype, dataset.y.dtype) == (np.float64, np.uint8)
     assert len(dataset.columns) == len(dataset.categorical) == dataset.X.shape[1]
     assert np.isnan(dataset.X).any() == (name == "congress")
-    assert not dataset.X.flags.writeable
+    assert not any(values.flags.writeable for values in dataset.values)
     for column in dataset.X.T[dataset.categorical]:
         codes = np.unique(column[~np.isnan(column)])
         assert codes.tolist() == list(range(len(codes)))

@@ -144,17 +144,28 @@ CATALOGUE: dict[str, Entry] = {
 }
 
 
+PAPER_SETS = tuple(
+    name for name, entry in CATALOGUE.items() if not entry.synthetic
+)  # those that it reports on
+
+
 @cache
 def load(name: str) -> Dataset:
     if name not in CATALOGUE:
         raise InputError(f"There is no data set called “{name[:40]}”. {suggestion(name)}")
     entry = CATALOGUE[name]
     with np.load(FOLDER / f"{name}.npz") as stored:
-        X, y, categorical = stored["X"].astype(float), stored["y"], stored["categorical"]
+        X, y, categorical = (
+            stored["X"].astype(float, "F"),
+            stored["y"].astype(np.uint8),
+            stored["categorical"],
+        )
         columns = tuple(stored["columns"].tolist())
     for shared in (X, y, categorical):
         shared.flags.writeable = False
-    return Dataset(name, X, y, columns, categorical, entry.classes, entry.description, entry.credit)
+    return Dataset(
+        name, tuple(X.T), y, columns, categorical, entry.classes, "class", entry.description, entry.credit
+    )
 
 
 def suggestion(name: str) -> str:

@@ -1,31 +1,55 @@
 """The record that every source of data is turned into."""
 
 import hashlib
+import weakref
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
+_column_fingerprints: dict[int, str] = {}
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """A two-class table, ready to be binned."""
+    """A table of features and classes, ready to be binned."""
 
     name: str
-    X: np.ndarray  # rows x features, float64; NaN is missing; a category column holds 0, 1, 2, ...
-    y: np.ndarray  # bool, True for the positive class
+    # One read-only float64 array for each feature, shared by all data sets made from the same table.
+    # NaN is missing. A category column holds 0, 1, 2, ... and a date column holds days.
+    values: tuple[np.ndarray, ...]
+    y: np.ndarray  # uint8: each row's place in `classes`
     columns: tuple[str, ...]
     categorical: np.ndarray  # bool, one a column
-    classes: tuple[str, str]  # negative, positive
+    classes: tuple[str, ...]  # of two, the second is positive
+    target: str  # the column that the classes come from
     description: str = ""
     credit: str = ""  # who made it, and its licence
-    notes: tuple[str, ...] = ()  # what reading it dropped, recoded or found suspicious
+    notes: tuple[str, ...] = ()  # what reading it guessed, dropped, recoded or found suspicious
     categories: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by column, the codes' known names
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """Rows and features."""
+        return len(self.y), len(self.values)
+
+    @property
+    def X(self) -> np.ndarray:
+        """Rows by features. Each use stacks a new copy."""
+        return np.array(self.values).T
 
     @cached_property
     def fingerprint(self) -> str:
         """A hash of all that the numbers depend on, and of no name."""
-        digest = hashlib.sha256(repr(self.X.shape).encode())
-        for array in (self.X.T, self.y, self.categorical):
-            digest.update(np.ascontiguousarray(array).data)
+        digest = hashlib.sha256(" ".join(map(column_fingerprint, self.values)).encode())
+        digest.update(self.y.astype(np.uint8).tobytes() + self.categorical.tobytes())
         return digest.hexdigest()
+
+
+def column_fingerprint(values: np.ndarray) -> str:
+    """A hash of one feature's values, worked out once for as long as the array lives."""
+    key = id(values)
+    if key not in _column_fingerprints:
+        _column_fingerprints[key] = hashlib.sha256(np.ascontiguousarray(values).data).hexdigest()
+        weakref.finalize(values, _column_fingerprints.pop, key, None)
+    return _column_fingerprints[key]

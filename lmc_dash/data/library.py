@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
 from cachetools import LRUCache, cached
 
 from lmc_dash.data import catalogue, sources
@@ -146,16 +147,20 @@ def _size(kept: Table | Reading | str) -> int:
         )
         text += sum(column.deferred.size for column in kept.columns.values() if column.deferred)
         return len(kept.columns) * (8 * kept.rows + _COLUMN_BYTES) + text
-    return 100_000 + (kept.dataset.X.nbytes if isinstance(kept, Reading) and kept.dataset else 0)
+    return 100_000 + (
+        8 * kept.dataset.y.size * len(kept.dataset.values)
+        if isinstance(kept, Reading) and kept.dataset
+        else 0
+    )
 
 
 def _bundled_preview(dataset: Dataset) -> dict[str, Any]:
     labels = tuple(dataset.classes[int(label)] for label in dataset.y[:SHOWN_ROWS])
     columns = [
         Column("category" if is_category else "number", values, number_column(values[:SHOWN_ROWS]).cells)
-        for values, is_category in zip(dataset.X.T, dataset.categorical, strict=True)
+        for values, is_category in zip(dataset.values, dataset.categorical, strict=True)
     ]
     columns.append(Column("category", dataset.y, labels))
     table = Table(catalogue.CATALOGUE[dataset.name].title, named([*dataset.columns, "class"], columns))
-    counts = dict(zip(dataset.classes, (int((~dataset.y).sum()), int(dataset.y.sum())), strict=True))
+    counts = dict(zip(dataset.classes, np.bincount(dataset.y).tolist(), strict=True))
     return preview(table, Reading("class", counts, dataset.classes[1], dataset=dataset))

@@ -155,11 +155,12 @@ def _dataset(table: Table, reading: Reading, target: str, positive: str, y: np.n
     description = f"The target is {quoted(target)}, and the positive class is {quoted(positive)}."
     return Dataset(
         table.name,
-        X,
-        y,
+        tuple(X.T),
+        y.astype(np.uint8),
         tuple(features),
         categorical,
         classes,
+        target,
         description,
         notes=tuple(notes),
         categories=categories,
