@@ -3,32 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from lmc_dash.data.catalogue import CATALOGUE
-from lmc_dash.errors import InputError
 from lmc_dash.experiment.definition import Experiment
+from lmc_dash.experiment.grid import SWEEPS, Grid  # noqa: F401
 from lmc_dash.experiment.outcome import Outcome
-from lmc_dash.settings import SPECS, Settings
-
-MOST_VALUES = 24
-
-SWEEPS: dict[str, tuple[Any, ...]] = {name: spec.sweep for name, spec in SPECS.items() if spec.sweep} | {
-    "dataset": tuple(name for name, entry in CATALOGUE.items() if not entry.synthetic)
-}
+from lmc_dash.settings import Settings
 
 
 def sweep_values(over: str, values: Sequence[Any] | None, settings: Settings) -> list[Any]:
-    """The checked values of a sweep; without any, the usual ones."""
-    if over not in SWEEPS:
-        raise InputError(f"A sweep goes over one of {', '.join(SWEEPS)}, not “{over[:40]}”.")
-    if settings.learner == "forest" and over in SPECS and SPECS[over].boosting_only:
-        raise InputError(f"A forest ignores {over}. Sweep another setting, or choose another learner.")
-    if isinstance(values, str):
-        values = values.replace(",", " ").replace(";", " ").split()
-    if values is None or len(values) == 0:
-        return list(SWEEPS[over])
-    if len(values) > MOST_VALUES:
-        raise InputError(f"A sweep takes up to {MOST_VALUES} values, not {len(values):,}.")
-    return list(values if over == "dataset" else dict.fromkeys(SPECS[over].read(over, v) for v in values))
+    return list(Grid.read({over: values}, settings).values[0])
 
 
 def setting_label(name: str, value: Any) -> str:
