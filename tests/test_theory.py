@@ -17,7 +17,7 @@ CLOSE = 1e-12
 
 
 def codes_of(column, bins, categorical=False):
-    return bin_features(np.array(column, float).reshape(-1, 1), np.array([categorical]), bins)[:, 0].tolist()
+    return bin_features([np.array(column, float)], np.array([categorical]), bins)[:, 0].tolist()
 
 
 @pytest.mark.parametrize(

@@ -93,12 +93,36 @@ def test_every_learner_stays_in_the_feasible_region(learner, data):
 def test_the_first_run_keeps_a_bounded_close_up():
     data, settings = table(400, features=2), Settings(rounds=700, score_bins=1000)
     detail = train_run(data, settings, 0).detail
-    assert detail.histograms.shape == (3, 250, 1000, 2)
-    assert (detail.histograms.sum(axis=(2, 3)) == 200).all()
-    assert detail.surface.shades.shape == (150, 20, 20)
-    last = detail.surface.shades[-1]
+    assert detail.histograms.values.shape == (178, 3, 1000, 2)
+    assert (detail.histograms.values.sum(axis=(2, 3)) == 200).all()
+    assert detail.surface.shades.values.shape == (160, 20, 20)
+    last = detail.surface.shades.values[-1]
     assert last[:, :4].mean() < 30 and last[:, -4:].mean() > 225  # the label follows the first feature
     assert train_run(data, settings, 1).detail is None
+
+
+@pytest.mark.parametrize("learner", ["boosting", "sklearn", "forest"])
+def test_the_first_rounds_of_a_run_are_the_shorter_run(learner):
+    data = table(features=2)
+    settings = Settings(learner=learner, rounds=143, subsample=0.7, label_noise=0.1, depth=2)
+    long = train_run(data, settings, 0)
+    for rounds in (1, 37, 130, 137, 143):
+        short = train_run(data, replace(settings, rounds=rounds), 0)
+        assert codec.pack(long.first_rounds(rounds)) == codec.pack(short)
+
+
+def test_a_run_reports_its_rounds_and_can_be_stopped():
+    heard = []
+    train_run(table(), Settings(rounds=300), 1, heard.append)
+    assert heard == sorted(set(heard)) and heard[0] < heard[-1] == 300
+    with pytest.raises(ZeroDivisionError):
+        train_run(table(), Settings(rounds=300), 1, lambda done: 1 / 0)
+
+
+def test_labels_may_be_booleans_or_class_numbers():
+    data, settings = table(), Settings(rounds=5, label_noise=0.1)
+    numbered = replace(data, y=data.y.astype(np.uint8))
+    assert codec.pack(train_run(numbered, settings, 0)) == codec.pack(train_run(data, settings, 0))
 
 
 @pytest.mark.parametrize("rounds", [1, 150, 151, 5000])

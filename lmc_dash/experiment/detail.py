@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from lmc_dash.experiment.records import Detail, Surface
+from lmc_dash.experiment.records import Detail, Snapshots, Surface
 
 # These keep what a browser is sent small, whatever the settings.
-HISTOGRAM_CELLS = 250_000
-SURFACE_FRAMES = 150
+HISTOGRAM_CELLS = 120_000
 SURFACE_SIDE = 100
 SURFACE_POINTS = 600
 
@@ -18,33 +17,49 @@ def kept_rounds(rounds: int, most: int) -> np.ndarray:
     return np.arange(most) + np.geomspace(1, rounds - most + 1, most).round().astype(np.int64)
 
 
+def scheduled(rounds: np.ndarray, all_up_to: int, step: int = 1) -> np.ndarray:
+    """Which rounds to keep: the first ones, then those of two leading digits that `step` divides, and zeros.
+
+    The choice does not depend on the last round, so a long run holds the snapshots of a shorter one.
+    """
+    unit = 10 ** np.maximum(np.log10(rounds).astype(np.int64) - 1, 0)
+    return (rounds <= all_up_to) | (rounds % (step * unit) == 0)
+
+
+class Thinner:
+    """Collects the scheduled rounds of blocks of consecutive rounds."""
+
+    def __init__(self, all_up_to: int) -> None:
+        self.all_up_to, self.seen = all_up_to, 0
+        self.blocks: list[np.ndarray] = []
+
+    def add(self, block: np.ndarray) -> None:
+        self.blocks.append(block[scheduled(self.seen + 1 + np.arange(len(block)), self.all_up_to)])
+        self.seen += len(block)
+
+    def snapshots(self) -> Snapshots:
+        rounds = np.arange(1, self.seen + 1)
+        return Snapshots(rounds[scheduled(rounds, self.all_up_to)], np.concatenate(self.blocks))
+
+
 class Recorder:
     """Keeps a bounded sample of the rounds as they go by."""
 
-    def __init__(self, rounds: int, score_bins: int, codes: np.ndarray) -> None:
-        self.seen = 0
-        self.histogram_rounds = kept_rounds(rounds, HISTOGRAM_CELLS // score_bins)
-        self.surface_rounds = kept_rounds(rounds, SURFACE_FRAMES)
-        self.histograms: list[np.ndarray] = []
-        self.shades: list[np.ndarray] = []
+    def __init__(self, score_bins: int, codes: np.ndarray) -> None:
+        self.histograms, self.shades = Thinner(HISTOGRAM_CELLS // score_bins), Thinner(100)
         self.grid = _grid(codes) if codes.shape[1] == 2 else codes[:0, None]
         self.probes = self.grid.reshape(-1, codes.shape[1])  # rows for the learner to score after all others
 
     def add(self, scores: np.ndarray, counts: np.ndarray) -> None:
-        rounds = self.seen + 1 + np.arange(len(scores))
-        self.seen += len(scores)
-        self.histograms.append(counts[:, np.isin(rounds, self.histogram_rounds)].astype(np.uint32))
+        self.histograms.add(counts.swapaxes(0, 1).astype(np.uint32))
         if len(self.probes):
-            probed = scores[np.isin(rounds, self.surface_rounds), -len(self.probes) :]
-            self.shades.append(np.rint(127.5 + 127.5 * np.tanh(probed)).astype(np.uint8))
+            probed = scores[:, -len(self.probes) :].reshape(-1, *self.grid.shape[:2])
+            self.shades.add(np.rint(127.5 + 127.5 * np.tanh(probed)).astype(np.uint8))
 
     def detail(self, train: np.ndarray, y_train: np.ndarray) -> Detail:
-        surface = None
-        if self.shades:
-            shown = slice(None, None, -(-len(train) // SURFACE_POINTS))
-            shades = np.concatenate(self.shades).reshape(-1, *self.grid.shape[:2])
-            surface = Surface(self.surface_rounds, shades, train[shown], y_train[shown])
-        return Detail(self.histogram_rounds, np.concatenate(self.histograms, axis=1), surface)
+        shown = slice(None, None, -(-len(train) // SURFACE_POINTS))
+        surface = Surface(self.shades.snapshots(), train[shown], y_train[shown]) if len(self.probes) else None
+        return Detail(self.histograms.snapshots(), surface)
 
 
 def _grid(codes: np.ndarray) -> np.ndarray:

@@ -2,33 +2,46 @@
 
 import shutil
 import sys
+from collections.abc import Callable
 
 import numpy as np
 
 from lmc_dash import compiler
 from lmc_dash.experiment.detail import Recorder
 from lmc_dash.experiment.records import Binned, Run
-from lmc_dash.learners import learner
+from lmc_dash.learners import Learner
+from lmc_dash.learners import learner as named_learner
 from lmc_dash.settings import Settings
 from lmc_dash.theory.geometry import geometry
 from lmc_dash.theory.measures import levels, measure
 
 
-def train_run(data: Binned, settings: Settings, index: int) -> Run:
-    """Run number `index`, from 0. It depends on nothing but its arguments."""
+def train_run(
+    data: Binned,
+    settings: Settings,
+    index: int,
+    on_round: Callable[[int], object] = lambda rounds_done: None,
+    learner: Learner | None = None,
+) -> Run:
+    """Run number `index`, from 0. It depends on nothing but its arguments.
+
+    `on_round` hears of the rounds as they pass, and may raise to stop the run.
+    `learner` takes the place of the one that the settings name.
+    """
     splitting, flipping, learning = generators(settings.seed, index)
     train, test = split(data.y, settings.test_size, splitting)
-    y_train, y_test = flip(data.y[train], settings.label_noise, flipping), data.y[test]
+    y_train, y_test = flip(data.y[train] == 1, settings.label_noise, flipping), data.y[test] == 1
     codes = data.codes.T.take(np.concatenate([train, test]), axis=1).T  # each feature stays contiguous
-    recorder = Recorder(settings.rounds, settings.levels, data.codes) if index == 0 else None
+    recorder = Recorder(settings.levels, data.codes) if index == 0 else None
     if recorder and len(recorder.probes):
         codes = np.concatenate([codes, recorder.probes])
-    blocks = []
-    for scores in learner(settings.learner)(codes, y_train, settings, learning):
+    blocks, done = [], 0
+    for scores in (learner or named_learner(settings.learner))(codes, y_train, settings, learning):
         values, counts = measure(scores, y_train, y_test, settings.levels)
         blocks.append(values)
         if recorder:
             recorder.add(scores, counts)
+        on_round(done := done + len(scores))
     fixed = geometry(data.identities[train], y_train)
     curves = np.concatenate(blocks, axis=2)
     curves[:, 0] /= fixed.hx or 1

@@ -58,7 +58,7 @@ def compared_errors(named: Sequence[tuple[int, str, Trajectories]], name: str) -
 def histogram(outcome: Outcome) -> Figure:
     """Positives rise and negatives hang, on a square-root axis so that both humps and spikes can be read."""
     scale = outcome.experiment.settings.scale
-    counts = outcome.detail.histograms[SCALES.index(scale)]
+    counts = outcome.detail.histograms.values[:, SCALES.index(scale)]
     shares = (-1, -0.25, 0, 0.25, 1)
     ticks: Figure = {
         "tickvals": [math.copysign(abs(share) ** 0.5, share) for share in shares],
@@ -77,7 +77,7 @@ def histogram(outcome: Outcome) -> Figure:
     return {
         "data": [{"x": [], "y": []}],
         "layout": frame,
-        "rounds": outcome.detail.rounds.tolist(),
+        "rounds": outcome.detail.histograms.rounds.tolist(),
         "counts": _packed(counts.astype("<u4")),
     }
 
@@ -121,7 +121,12 @@ def surface(outcome: Outcome, probed: Surface) -> Figure:
         }
         for label, hue, symbol in ((False, "negative", "square"), (True, "positive", "circle"))
     ]
-    return {"data": data, "layout": frame, "rounds": probed.rounds.tolist(), "shades": _packed(probed.shades)}
+    return {
+        "data": data,
+        "layout": frame,
+        "rounds": probed.shades.rounds.tolist(),
+        "shades": _packed(probed.shades.values),
+    }
 
 
 def _category_ticks(names: Sequence[str], letters: int) -> Figure:

@@ -30,6 +30,8 @@ PALETTE = {
     "star": ("#d92b20", "#ff6b5e"),
     "negative": ("#b85c00", "#f2a047"),
     "positive": ("#0b6fb3", "#5fb4f0"),
+    "heat-low": ("#eef4f7", "#1e2933"),
+    "heat-high": ("#4f9fc8", "#2a7299"),
     # Okabe and Ito's colours, for experiments side by side.
     "series-0": ("#0072b2", "#56b4e9"),
     "series-1": ("#d55e00", "#f2894a"),

@@ -1,17 +1,28 @@
 """Feature binning, and the identity of a binned row."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 
-def bin_features(X: np.ndarray, categorical: np.ndarray, bins: int) -> np.ndarray:
-    """Each cell's code: its equal-width bin or its category, with one more code for missing cells."""
-    codes = np.empty(X.shape, dtype=np.int32, order="F")
-    for feature, column in enumerate(X.T):
+def bin_features(
+    columns: Sequence[np.ndarray] | np.ndarray, categorical: np.ndarray, bins: int
+) -> np.ndarray:
+    """Rows x features: each cell's equal-width bin or its category, with one more code for missing cells."""
+    if isinstance(columns, np.ndarray):
+        columns = list(columns.T)
+    codes = np.empty((len(columns[0]), len(columns)), np.uint16, order="F")
+    for feature, values in enumerate(columns):
+        column = np.asarray(values, np.float64)
         if categorical[feature]:
-            codes[:, feature] = np.nan_to_num(column, nan=np.fmax.reduce(column, initial=-1) + 1)
+            missing = np.fmax.reduce(column, initial=-1) + 1
+            column = np.nan_to_num(column, nan=missing)
+            if column.max() >= 2**16:
+                codes = codes.astype(np.int32, copy=False)
+            codes[:, feature] = column
         else:
-            codes[:, feature] = np.nan_to_num(_bin_numbers(column, bins), nan=bins)
-    return codes.astype(np.uint16) if codes.max() < 2**16 else codes
+            codes[:, feature] = np.nan_to_num(_bin_numbers(column, bins), nan=bins, copy=False)
+    return codes
 
 
 def _bin_numbers(column: np.ndarray, bins: int) -> np.ndarray:
@@ -32,7 +43,7 @@ def row_identities(codes: np.ndarray) -> np.ndarray:
 
 def class_counts(values: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The joint table of a discrete variable and the label: one row a value, negatives then positives."""
-    return np.bincount(2 * values + y, minlength=2 * (values.max() + 1)).reshape(-1, 2)
+    return np.bincount(2 * values + y.astype(np.int64), minlength=2 * (values.max() + 1)).reshape(-1, 2)
 
 
 def conflicting_rows(identities: np.ndarray, y: np.ndarray) -> int:
