@@ -9,22 +9,24 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils
+from numba.core import caching, cgutils
 from numba.extending import intrinsic
 
-from lmc_dash.folders import KERNEL_SOURCES, PACKAGE, cache_folder, source_hash
+from lmc_dash.folders import PACKAGE, cache_folder, method_hash
 
 NUMBA_CONFIG: Any = numba.config
+LONGEST_PACKAGE_PATH = 150  # Windows allows a path 259 characters, and a kernel's file takes about 100
 
 
 def _kernel_folder() -> Path | None:
     """The first place that can be written to. With none, each process compiles for itself."""
-    # numba notices a change only in a kernel's own file, so the name covers every file that it may call.
-    name = f"kernels-{source_hash(*KERNEL_SOURCES)[:16]}"
     with suppress(OSError):
-        return _writable(Path(NUMBA_CONFIG.CACHE_DIR or PACKAGE / "__pycache__") / name)
+        if NUMBA_CONFIG.CACHE_DIR:
+            return _writable(Path(NUMBA_CONFIG.CACHE_DIR) / "lmc-dash")
+        if len(str(PACKAGE)) <= LONGEST_PACKAGE_PATH:
+            return _writable(PACKAGE / "__pycache__" / "kernels")
     with suppress(OSError):
-        return _writable(cache_folder("kernels") / name)
+        return _writable(cache_folder("kernels"))
     return None
 
 
@@ -35,6 +37,37 @@ def _writable(folder: Path) -> Path:
 
 
 FOLDER = _kernel_folder()
+
+
+def is_compiled() -> bool:
+    """Whether the booster's machine code is on disk, so that a first run will not wait for it."""
+    return FOLDER is not None and any(_folder_of(PACKAGE / "learners" / "booster.py").glob("*.nbi"))
+
+
+def _folder_of(source: Path) -> Path:
+    # numba would notice a change only in a kernel's own file, and any change, even to a comment.
+    assert FOLDER
+    return FOLDER / method_hash(source.relative_to(PACKAGE).as_posix())[:12]
+
+
+class Locator(caching._CacheLocator):
+    """Tells numba where a kernel is kept. The folder's name vouches for its source."""
+
+    def __init__(self, source: str) -> None:
+        self._py_file = source
+
+    @classmethod
+    def from_function(cls, py_func: Any, py_file: str) -> "Locator":
+        return cls(py_file)
+
+    def get_cache_path(self) -> str:
+        return str(_folder_of(Path(self._py_file)))
+
+    def get_source_stamp(self) -> int:
+        return 0
+
+    def get_disambiguator(self) -> str:
+        return "0"
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -51,12 +84,12 @@ def kernel(function: Callable[..., Any]) -> Any:
         "_nrt": False,
     }
     compile_lazily = numba.njit(cache=FOLDER is not None, **options)
-    # The folder is read as the function is decorated. Other users of numba keep their own.
-    theirs, NUMBA_CONFIG.CACHE_DIR = NUMBA_CONFIG.CACHE_DIR, str(FOLDER)
+    # The locator is chosen as the function is decorated. Other users of numba keep their own.
+    theirs, NUMBA_CONFIG.CACHE_LOCATOR_CLASSES = NUMBA_CONFIG.CACHE_LOCATOR_CLASSES, f"{__name__}.Locator"
     try:
         return compile_lazily(function)
     finally:
-        NUMBA_CONFIG.CACHE_DIR = theirs
+        NUMBA_CONFIG.CACHE_LOCATOR_CLASSES = theirs
 
 
 def for_kernel(array: np.ndarray, dtype: type) -> np.ndarray:

@@ -1,14 +1,16 @@
-"""Where the product keeps things on disk."""
+"""Where the product keeps things on disk, and the hash that tells when they are out of date."""
 
+import ast
 import hashlib
 import os
+from functools import cache
 from pathlib import Path
 
 import platformdirs
 
 APP = "lmc-dash"
 PACKAGE = Path(__file__).parent
-KERNEL_SOURCES = ("compiler.py", "settings.py", "learners/*.py", "theory/*.py")  # all that a kernel may call
+WORDING = ("Spec", "_setting", "Words")  # these describe settings and learners, and change no number
 
 
 def cache_folder(name: str) -> Path:
@@ -35,7 +37,49 @@ def _private(name: str, default_home: Path) -> Path:
     return folder
 
 
-def source_hash(*patterns: str) -> str:
-    """A hash of the package's files that match, whatever line ends a checkout gave them."""
-    sources = [source for pattern in patterns for source in sorted(PACKAGE.glob(pattern))]
-    return hashlib.sha256("".join(source.read_text("utf-8") for source in sources).encode()).hexdigest()
+@cache
+def method_hash(*patterns: str) -> str:
+    """A hash of what the package's files that match do, and all of its modules that they import.
+
+    Comments, layout, and whatever is written for people to read are left out: see `_method`.
+    """
+    waiting = [source for pattern in patterns for source in PACKAGE.glob(pattern)]
+    methods: dict[Path, str] = {}
+    while waiting:
+        if (source := waiting.pop()) not in methods:
+            methods[source], imported = _read(source)
+            waiting += imported
+    return hashlib.sha256(" ".join(sorted(methods.values())).encode()).hexdigest()
+
+
+@cache
+def _read(source: Path) -> tuple[str, list[Path]]:
+    """A module's method, and the files of this package that it imports at its top."""
+    module = ast.parse(source.read_bytes())
+    names = [
+        name.split(".")[1:]
+        for statement in module.body
+        if isinstance(statement, ast.ImportFrom) and (statement.module or "").startswith(PACKAGE.name)
+        for name in (statement.module or "", *(f"{statement.module}.{each.name}" for each in statement.names))
+    ]
+    paths = [PACKAGE.joinpath(*name) for name in names if name]
+    files = [file for path in paths for file in (path.with_suffix(".py"), path / "__init__.py")]
+    return _method(module), [file for file in files if file.is_file()]
+
+
+def _method(node: object) -> str:
+    """A syntax tree as text, without docstrings, sentences (strings with a space), or calls of WORDING."""
+    if isinstance(node, list):
+        return "".join(map(_method, node))
+    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+        return ""
+    if isinstance(node, ast.Call) and getattr(node.func, "id", "") in WORDING:
+        return ""
+    if isinstance(node, ast.AST):
+        # Empty fields are left out, since each version of Python adds some.
+        parts = {name: _method(value) for name, value in vars(node).items() if name in node._fields}
+        return f"{type(node).__name__}({','.join(name + part for name, part in parts.items() if part)})"
+    return "" if node is None or (isinstance(node, str) and " " in node) else repr(node)
+
+
+source_hash, KERNEL_SOURCES = method_hash, ("learners/*.py",)

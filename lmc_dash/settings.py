@@ -6,8 +6,10 @@ from difflib import get_close_matches
 from typing import Any
 
 from lmc_dash.errors import InputError
+from lmc_dash.learners import LEARNERS
 
 SCALES = ("probability", "range", "window")
+SWITCH = dict.fromkeys(("1", "true", "on", "yes"), True) | dict.fromkeys(("0", "false", "off", "no"), False)
 
 
 @dataclass(frozen=True)
@@ -23,10 +25,15 @@ class Spec:
     choices: tuple[str, ...] = ()
     stops: tuple[float, ...] = ()  # where its slider rests; any value in range can be typed
     sweep: tuple[float | str, ...] = ()  # the values a sweep takes unless told otherwise
-    boosting_only: bool = False
+
+    @property
+    def boosting_only(self) -> bool:
+        return any(self is SPECS[name] for name in LEARNERS_OWN)
 
     @property
     def allowed(self) -> str:
+        if self.kind is bool:
+            return "1 (on) or 0 (off)"
         if self.choices:
             return f"{', '.join(self.choices[:-1])} or {self.choices[-1]}"
         noun = "a whole number" if self.kind is int else "a number"
@@ -39,9 +46,11 @@ class Spec:
     def read(self, name: str, given: object) -> Any:
         """The value that `given` spells, be it a number or text as people type it."""
         text = str(given).strip().lower()
-        value = text if self.choices else self._number(text)
+        value = SWITCH.get(text) if self.kind is bool else text if self.choices else self._number(text)
         if value in self.choices or (isinstance(value, int | float) and self._in_range(value)):
             return value
+        if name == "learner" and text in LEARNERS:
+            raise InputError(f"{text} is not installed. It comes with: pip install 'lmc-dash[boosters]'")
         raise InputError(f"{name} must be {self.allowed}, not “{str(given)[:40]}”.")
 
     def _number(self, text: str) -> float | None:
@@ -62,6 +71,7 @@ def _setting(default: Any, label: str, help: str, **spec: Any) -> Any:
 
 
 _BIN_STOPS = (2, 3, 4, 5, 10, 20, 50, 100, 200, 500, 1000)
+_INSTALLED = tuple(name for name, learner in LEARNERS.items() if learner.installed)
 
 
 @dataclass(frozen=True)
@@ -76,15 +86,15 @@ class Settings:
         high=12,
         stops=tuple(range(1, 13)),
         sweep=(1, 2, 3, 4, 6, 10),
-        boosting_only=True,
     )
     rounds: int = _setting(
         100,
         "Rounds",
-        "How many trees are added, one a round. In boosting, each corrects the trees before it.",
+        "How long the model learns. Boosting adds one tree a round, which corrects the trees before it.",
         low=1,
         high=5000,
         stops=(1, 2, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1000, 2000, 5000),
+        sweep=(10, 30, 100, 300, 1000),
     )
     bins: int = _setting(
         100,
@@ -102,6 +112,7 @@ class Settings:
         low=2,
         high=1000,
         stops=_BIN_STOPS,
+        sweep=(2, 5, 10, 30, 100, 1000),
     )
     scale: str = _setting(
         "probability",
@@ -109,6 +120,7 @@ class Settings:
         "How the model's score is squeezed between −1 and 1 before it is cut into bins.",
         kind=str,
         choices=SCALES,
+        sweep=SCALES,
     )
     runs: int = _setting(
         100,
@@ -117,15 +129,15 @@ class Settings:
         low=1,
         high=500,
         stops=(1, 2, 6, 10, 20, 50, 100, 200, 500),
+        sweep=(2, 6, 20, 100),
     )
     learner: str = _setting(
         "boosting",
         "Learner",
-        "boosting is the fast booster; sklearn is the paper's own class, slow and frozen once its gradients "
-        "vanish; forest averages fully grown random trees and does not boost.",
+        "The kind of model that is trained.",
         kind=str,
-        choices=("boosting", "sklearn", "forest"),
-        sweep=("boosting", "sklearn", "forest"),
+        choices=_INSTALLED,
+        sweep=_INSTALLED,
     )
     loss: str = _setting(
         "exponential",
@@ -134,7 +146,6 @@ class Settings:
         kind=str,
         choices=("exponential", "log"),
         sweep=("exponential", "log"),
-        boosting_only=True,
     )
     learning_rate: float = _setting(
         1.0,
@@ -145,7 +156,6 @@ class Settings:
         above_low=True,
         stops=(0.01, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1),
         sweep=(0.03, 0.1, 0.3, 1),
-        boosting_only=True,
     )
     subsample: float = _setting(
         1.0,
@@ -156,7 +166,6 @@ class Settings:
         above_low=True,
         stops=tuple(tenths / 10 for tenths in range(1, 11)),
         sweep=(0.3, 0.5, 0.8, 1),
-        boosting_only=True,
     )
     test_size: float = _setting(
         0.5,
@@ -166,6 +175,7 @@ class Settings:
         low=0.1,
         high=0.9,
         stops=tuple(tenths / 10 for tenths in range(1, 10)),
+        sweep=(0.1, 0.3, 0.5, 0.7, 0.9),
     )
     label_noise: float = _setting(
         0.0,
@@ -176,7 +186,43 @@ class Settings:
         stops=tuple(twentieths / 20 for twentieths in range(10)),
         sweep=(0, 0.05, 0.1, 0.2, 0.3),
     )
-    seed: int = _setting(0, "Seed", "Fixes every random choice: the same seed gives the same numbers.")
+    seed: int = _setting(
+        0, "Seed", "Fixes every random choice: the same seed gives the same numbers.", sweep=(0, 1, 2, 3, 4)
+    )
+    held_out: bool = _setting(
+        False,
+        "Held-out rows",
+        "Also measures the test rows on the plane, and how much the runs disagree about them.",
+        kind=bool,
+    )
+    layers: int = _setting(
+        2,
+        "Hidden layers",
+        "How many layers of units lie between a row and its score.",
+        low=1,
+        high=6,
+        stops=tuple(range(1, 7)),
+        sweep=(1, 2, 3, 5),
+    )
+    width: int = _setting(
+        32,
+        "Layer width",
+        "How many units each hidden layer has. Wider networks fit faster.",
+        low=1,
+        high=256,
+        stops=tuple(2**power for power in range(9)),
+        sweep=(2, 8, 32, 128),
+    )
+    step_size: float = _setting(
+        0.01,
+        "Step size",
+        "The network's learning rate: how far Adam moves the weights after each batch of 200 rows.",
+        kind=float,
+        high=1,
+        above_low=True,
+        stops=(0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1),
+        sweep=(0.001, 0.003, 0.01, 0.03),
+    )
 
     def __post_init__(self) -> None:
         for name, spec in SPECS.items():
@@ -206,14 +252,18 @@ class Settings:
         """The settings that differ from the defaults: all that a link or a command has to say."""
         return {name: value for name, value in vars(self).items() if value != getattr(DEFAULTS, name)}
 
+    def obeys(self, name: str) -> bool:
+        """Whether this learner takes any notice of that setting."""
+        return name not in LEARNERS_OWN or name in LEARNERS[self.learner].obeys
+
     def training(self) -> dict[str, Any]:
         """What one run depends on. Every run measures all scales, and knows nothing of the others."""
-        unused = [name for name, spec in SPECS.items() if spec.boosting_only and self.learner == "forest"]
-        return {
-            name: value for name, value in self.to_dict().items() if name not in ("runs", "scale", *unused)
-        }
+        given = self.to_dict()
+        return {name: given[name] for name in given if self.obeys(name) and name not in ("runs", "scale")}
 
 
+# The settings that some learners obey, and others do not.
+LEARNERS_OWN = frozenset(name for learner in LEARNERS.values() for name in learner.obeys)
 SPECS: dict[str, Spec] = {each.name: each.metadata["spec"] for each in fields(Settings)}
 DEFAULTS = Settings()
 

@@ -4,28 +4,11 @@ import numpy as np
 import pytest
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 
-from lmc_dash import learners
-from lmc_dash.learners import learner, memo
-from lmc_dash.settings import Settings
+from lmc_dash.learners import memo
 from lmc_dash.theory.measures import levels
+from tests.learning import problem, staged
 
 LOSSES = pytest.mark.parametrize("loss", ["exponential", "log"])
-
-
-def staged(codes, y, seed=0, **settings):
-    settings = Settings(**settings)
-    blocks = learner(settings.learner)(
-        np.asarray(codes), np.asarray(y), settings, np.random.default_rng(seed)
-    )
-    return np.concatenate(list(blocks))
-
-
-def problem(trained, features=5, codes=200, noise=0.3, seed=0):
-    """Half as many test rows follow the training rows."""
-    rng = np.random.default_rng(seed)
-    X = rng.integers(codes, size=(trained * 3 // 2, features))
-    signal = np.sin(5 * X[:, 0] / codes) + X[:, -1] / codes - 0.7
-    return X, (signal + noise * rng.normal(size=len(X)) > 0)[:trained]
 
 
 def has_tie(tree, X, gradients):
@@ -147,21 +130,6 @@ def test_the_memo_changes_no_score(room, monkeypatch):
     np.testing.assert_allclose(np.abs(np.diff(remembered, axis=0)), 1)  # so the memo was in use
     monkeypatch.setattr(memo, "ROOM", room)
     np.testing.assert_array_equal(staged(X, y, depth=10, rounds=60), remembered)
-
-
-@pytest.mark.parametrize("settings", [{}, {"subsample": 0.5}, {"learner": "forest"}], ids=str)
-def test_scores_depend_on_neither_blocks_nor_test_rows_nor_later_rounds(settings, monkeypatch):
-    X, y = problem(100)
-    whole = staged(X, y, rounds=12, **settings)
-    monkeypatch.setattr(learners, "BLOCK_ROUNDS", 4)
-    np.testing.assert_array_equal(staged(X[:110], y, rounds=9, **settings), whole[:9, :110])
-
-
-def test_blocks_do_not_grow_with_rows_or_rounds():
-    for rows in (4, 1000, 10**7):
-        sizes = learners.block_sizes(5000, rows)
-        assert sum(sizes) == 5000
-        assert max(sizes) * rows <= max(rows, learners.BLOCK_SCORES)
 
 
 def test_the_forest_is_scikit_learns():

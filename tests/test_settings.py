@@ -1,7 +1,11 @@
+import subprocess
+import sys
+
 import pytest
 
 from lmc_dash import InputError, Settings
 from lmc_dash.data.library import Library
+from lmc_dash.settings import SPECS
 from lmc_dash.web.links import Address, Link, salvage
 
 
@@ -14,7 +18,11 @@ from lmc_dash.web.links import Address, Link, salvage
         ("score_bins", [2, 1000, None], [1, 1001]),
         ("runs", [1, 500], [0, 501]),
         ("scale", ["probability", "range", "window"], ["log", 1]),
-        ("learner", ["boosting", "sklearn", "forest"], ["xgboost"]),
+        ("learner", ["boosting", "sklearn", "forest", "adaboost", "network"], ["catboost"]),
+        ("held_out", [True, False], [2, "maybe", None]),
+        ("layers", [1, 6], [0, 7]),
+        ("width", [1, 256], [0, 257]),
+        ("step_size", [1e-6, 1], [0, 2]),
         ("loss", ["exponential", "log"], ["hinge"]),
         ("learning_rate", [1e-9, 1], [0, 1.01, "nan"]),
         ("subsample", [0.01, 1], [0, "inf"]),
@@ -41,6 +49,35 @@ def test_score_bins_follow_bins():
     assert Settings(bins=7).training() == Settings(bins=7, score_bins=7, runs=3, scale="range").training()
 
 
+@pytest.mark.parametrize(
+    ("typed", "value"), [("1", True), (" On", True), ("true", True), ("0", False), ("", False)]
+)
+def test_a_switch_is_read_as_people_type_it(typed, value):
+    assert Settings.parse({"held_out": typed}).held_out is value
+
+
+def test_a_run_depends_only_on_the_settings_that_its_learner_obeys():
+    assert Settings(learner="network", depth=2).training() == Settings(learner="network").training()
+    assert Settings(learner="network", width=2).training() != Settings(learner="network").training()
+    assert Settings(width=2).training() == Settings().training() != Settings(held_out=True).training()
+
+
+def test_every_setting_but_the_switch_has_usual_values_to_sweep():
+    for name, spec in SPECS.items():
+        assert len({Settings(**{name: value}) for value in spec.sweep}) > 1 or name == "held_out", name
+
+
+def test_a_learner_that_is_not_installed_is_explained():
+    code = "import sys; sys.modules['xgboost'] = None; import lmc_dash; lmc_dash.Settings(learner='xgboost')"
+    failure = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
+    assert "xgboost is not installed. It comes with: pip install 'lmc-dash[boosters]'" in failure
+
+
+def test_reading_the_settings_imports_no_library():
+    code = "import sys, lmc_dash.settings; print({'numpy', 'numba', 'sklearn', 'xgboost'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
 def test_a_link_survives_being_written_and_read():
     address = Address.read("dataset=heart&depth=2&label_noise=0.1&drop=a%26b&drop=c&utm_source=mail")
     assert Address.read(address.query) == address
@@ -53,7 +90,7 @@ def test_a_link_survives_being_written_and_read():
         ("round=101", "round must be a whole number from 1 to 100"),
         ("dept=3", "Did you mean depth"),
         ("show=all", "show must be mean, runs or grid"),
-        ("view=compare&sweep=seed", "A sweep goes over one of"),
+        ("view=compare&sweep=colour", "A sweep goes over one of"),
         ("view=compare&sweep=depth&values=1 99", "depth must be"),
         ("pin=depth%3D1&" * 7, "up to 6"),
         ("controls=depth,colour", "controls must be"),

@@ -15,6 +15,7 @@ class Binned:
     codes: np.ndarray  # rows x features
     identities: np.ndarray
     y: np.ndarray  # class numbers, from 0
+    categorical: np.ndarray | None = None  # bool, one a feature; None if all are numbers
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,8 +9,8 @@ import numpy as np
 from lmc_dash import compiler
 from lmc_dash.experiment.detail import Recorder
 from lmc_dash.experiment.records import Binned, Run
-from lmc_dash.learners import Learner
-from lmc_dash.learners import learner as named_learner
+from lmc_dash.learners import LEARNERS, Learner
+from lmc_dash.learners.task import Task
 from lmc_dash.settings import Settings
 from lmc_dash.theory.geometry import geometry
 from lmc_dash.theory.measures import levels, measure
@@ -36,7 +36,9 @@ def train_run(
     if recorder and len(recorder.probes):
         codes = np.concatenate([codes, recorder.probes])
     blocks, done = [], 0
-    for scores in (learner or named_learner(settings.learner))(codes, y_train, settings, learning):
+    categorical = np.zeros(codes.shape[1], bool) if data.categorical is None else data.categorical
+    task = Task(codes, y_train, 2, categorical, learning)
+    for scores in (learner or LEARNERS[settings.learner]).fit(task, settings):
         values, counts = measure(scores, y_train, y_test, settings.levels)
         blocks.append(values)
         if recorder:
@@ -51,7 +53,7 @@ def train_run(
 
 def warm_up() -> None:
     """Compiles the kernels, or loads them from disk, so that no run has to."""
-    if sys.stderr and sys.stderr.isatty() and not (compiler.FOLDER and any(compiler.FOLDER.rglob("*.nbi"))):
+    if sys.stderr and sys.stderr.isatty() and not compiler.is_compiled():
         print("Compiling the booster. This happens once.", file=sys.stderr)
     try:
         _use_every_kernel()

@@ -1,28 +1,36 @@
 """Gradient boosting as scikit-learn defines it, compiled, and with gradients that never vanish."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from lmc_dash.compiler import kernel
-from lmc_dash.learners import block_sizes
 from lmc_dash.learners.gradients import Gradients, gradients_for
 from lmc_dash.learners.table import Table, lay_out
+from lmc_dash.learners.task import Task
 from lmc_dash.learners.tree import Tree, grow, tree_for
-from lmc_dash.settings import Settings
 
 
-def boost(
-    codes: np.ndarray, y: np.ndarray, settings: Settings, rng: np.random.Generator
+def boost(task: Task, rounds: int, **settings: Any) -> Iterator[np.ndarray]:
+    table = lay_out(task.codes, len(task.y))
+    sizes = task.block_sizes(rounds)
+    boosters = [_boost(table, each, sizes, **settings) for each in task.against_the_rest()]
+    for blocks in zip(*boosters, strict=True):
+        yield blocks[0] if task.classes == 2 else np.stack(blocks, axis=1)
+
+
+def _boost(
+    table: Table, task: Task, sizes: list[int], depth: int, loss: str, learning_rate: float, subsample: float
 ) -> Iterator[np.ndarray]:
-    fitted = max(1, int(settings.subsample * len(y)))
-    table = lay_out(codes, len(y))
-    tree, gradients = tree_for(table, fitted, settings.depth), gradients_for(y, settings.loss)
-    scores = np.full(len(codes), np.log(y.sum() / (len(y) - y.sum())) / 2)
-    for_sample, for_ties = len(y) if fitted < len(y) else 0, min(2**settings.depth, fitted)
-    for rounds in block_sizes(settings.rounds, len(codes)):
-        block, draws = np.empty((rounds, len(codes))), rng.random((rounds, for_sample + for_ties))
-        _add_trees(tree, table, gradients, draws, for_sample, settings.learning_rate, scores, block)
+    y, rows = task.y, len(task.codes)
+    fitted, positives = max(1, int(subsample * len(y))), np.count_nonzero(y)
+    tree, gradients = tree_for(table, fitted, depth), gradients_for(y, loss)
+    scores = np.full(rows, np.log(positives / (len(y) - positives)) / 2)
+    for_sample, for_ties = len(y) if fitted < len(y) else 0, min(2**depth, fitted)
+    for rounds in sizes:
+        block, draws = np.empty((rounds, rows)), task.rng.random((rounds, for_sample + for_ties))
+        _add_trees(tree, table, gradients, draws, for_sample, learning_rate, scores, block)
         yield block
 
 

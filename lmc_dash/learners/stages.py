@@ -1,0 +1,184 @@
+"""How each kind of classifier is made to report its half log-odds, round by round."""
+
+import re
+from collections.abc import Callable
+from copy import copy
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from sklearn.ensemble import AdaBoostClassifier, GradientBoostingClassifier, HistGradientBoostingClassifier
+from sklearn.neural_network import MLPClassifier
+
+from lmc_dash.learners.pausing import Report
+from lmc_dash.learners.scores import LEAST_PROBABILITY, LEAST_VOTE, half_log_odds
+
+COUNTS = ("n_estimators", "max_iter", "iterations")  # what libraries call the number of rounds
+OUTPUTS = ("predict_proba", "decision_function", "predict")  # the most telling first
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    X_train: Any
+    y: np.ndarray
+    X: Any  # the rows to score
+    classes: int
+    rounds: int
+    report: Report
+
+
+Stages = Callable[[Any, Training], None]
+
+
+def stages_of(model: Any) -> Stages | None:
+    """The function that trains this model, whose count of rounds is set already. None if it has no stages."""
+    parameters = model.get_params(deep=False)
+    packages = {kind.__module__.partition(".")[0] for kind in type(model).__mro__}
+    ways = {
+        _xgboost: "xgboost" in packages,
+        _lightgbm: "lightgbm" in packages,
+        _adaboost: isinstance(model, AdaBoostClassifier),
+        _gradient_boosting: isinstance(model, GradientBoostingClassifier),
+        _staged: any(hasattr(model, f"staged_{output}") for output in OUTPUTS),
+        epochs: hasattr(model, "partial_fit") and not parameters.get("early_stopping"),
+        _growing: {"warm_start", "n_estimators"} <= parameters.keys(),
+        _iterations: {"warm_start", "max_iter"} <= parameters.keys(),
+    }
+    return next((way for way, fits in ways.items() if fits), None)
+
+
+def count_name(model: Any) -> str | None:
+    return next((name for name in COUNTS if name in model.get_params(deep=False)), None)
+
+
+def _xgboost(model: Any, training: Training) -> None:
+    import xgboost
+
+    # XGBoost remembers a matrix's scores, and adds only the new trees.
+    rows = xgboost.DMatrix(training.X, missing=model.missing, nthread=1)
+
+    class Reporter(xgboost.callback.TrainingCallback):
+        def after_iteration(self, model: Any, epoch: int, evals_log: Any) -> bool:
+            training.report(half_log_odds(model.predict(rows, output_margin=True), "logits"))
+            return False
+
+    model.set_params(n_jobs=1, callbacks=[*(model.callbacks or ()), Reporter()])
+    model.fit(training.X_train, training.y)
+
+
+def _lightgbm(model: Any, training: Training) -> None:
+    logits, additive = np.zeros(1), True
+    trees = reported = 0
+
+    def report_round(progress: Any) -> None:
+        nonlocal logits, additive, trees, reported
+        booster = progress.model
+        if booster.current_iteration() == trees:
+            return  # it found no split, though another subsample may yet have one
+        if not trees:
+            # With these options, the logit is not the sum of the trees so far.
+            options = r"^\[boosting: (dart|rf)\]|^objective=(multiclassova|binary sigmoid:(?!1$))"
+            additive = not re.search(options, booster.model_to_string(), re.MULTILINE)
+        for _ in range(reported, progress.iteration):
+            training.report(scores[0])
+        if additive:
+            logits = logits + booster.predict(training.X, trees, 1, raw_score=True, num_threads=1)
+            scores[:] = [half_log_odds(logits, "logits")]
+        else:
+            scores[:] = [half_log_odds(booster.predict(training.X, num_threads=1), "probability")]
+        trees, reported = trees + 1, progress.iteration + 1
+        training.report(scores[0])
+
+    scores: list[np.ndarray] = []
+    # Left to itself, it times two ways of adding up and takes the faster, which changes the rounding.
+    model.set_params(n_jobs=1, verbose=-1, deterministic=True, force_col_wise=True, force_row_wise=False)
+    model.fit(training.X_train, training.y, callbacks=[report_round])
+
+
+def _adaboost(model: Any, training: Training) -> None:
+    """The classes' weighted votes are logits. scikit-learn divides them by the sum of the weights."""
+    votes, rows = np.zeros((training.X.shape[0], training.classes)), np.arange(training.X.shape[0])
+    add_tree = model._boost  # it has neither a callback nor a warm start
+
+    def add_tree_and_report(*arguments: Any) -> Any:
+        row_weights, weight, error = add_tree(*arguments)
+        if row_weights is not None:
+            votes[rows, model.estimators_[-1].predict(training.X)] += weight
+            training.report(half_log_odds(votes, "logits"))
+        return row_weights, weight, error
+
+    model._boost = add_tree_and_report
+    try:
+        model.fit(training.X_train, training.y)
+    except ValueError as error:
+        if "worse than random" not in str(error):  # a first tree with no edge is a stop like any other
+            raise
+    finally:
+        del model._boost
+
+
+def _gradient_boosting(model: Any, training: Training) -> None:
+    kind = "half_log_odds" if model.loss == "exponential" else "logits"
+    stages = model.staged_decision_function(training.X)  # reads a tree only when its turn comes
+
+    def report_round(*_: Any) -> None:
+        scores = next(stages)
+        training.report(half_log_odds(scores[:, 0] if training.classes == 2 else scores, kind).copy())
+
+    model.fit(training.X_train, training.y, monitor=report_round)
+
+
+def _staged(model: Any, training: Training) -> None:
+    model.fit(training.X_train, training.y)
+    if isinstance(model, HistGradientBoostingClassifier):  # its probabilities saturate, and its logits do not
+        stages = (
+            half_log_odds(each.squeeze(), "logits") for each in model.staged_decision_function(training.X)
+        )
+    else:
+        output = next(output for output in OUTPUTS if hasattr(model, f"staged_{output}"))
+        outputs = getattr(model, f"staged_{output}")(training.X)
+        stages = (_converted(each, output, training.classes) for each in outputs)
+    for scores in islice(stages, training.rounds):
+        training.report(scores)
+
+
+def epochs(model: Any, training: Training) -> None:
+    if isinstance(seed := getattr(model, "random_state", None), int):
+        # From a mere seed, every epoch would shuffle the rows in the same way.
+        model.set_params(random_state=np.random.RandomState(seed))
+    for _ in range(training.rounds):
+        model.partial_fit(training.X_train, training.y, classes=np.arange(training.classes))
+        training.report(_scores(model, training))
+
+
+def _growing(model: Any, training: Training) -> None:
+    for size in range(1, training.rounds + 1):
+        model.set_params(warm_start=True, n_estimators=size).fit(training.X_train, training.y)
+        training.report(_scores(model, training, LEAST_VOTE))
+
+
+def _iterations(model: Any, training: Training) -> None:
+    """Fits afresh for each round. A warm start would make the solver forget its momentum, or be ignored."""
+    for count in range(1, training.rounds + 1):
+        model.set_params(warm_start=False, max_iter=count).fit(training.X_train, training.y)
+        if count > 1 and np.max(getattr(model, "n_iter_", count)) < count:
+            return
+        training.report(_scores(model, training))
+
+
+def _scores(model: Any, training: Training, least: float = LEAST_PROBABILITY) -> np.ndarray:
+    if isinstance(model, MLPClassifier):  # its probabilities saturate, and its logits do not
+        linear = copy(model)
+        linear.out_activation_ = "identity"
+        logits = linear.predict_proba(training.X)
+        return half_log_odds(logits[:, 1] if training.classes == 2 else logits, "logits")
+    output = next(output for output in OUTPUTS if hasattr(model, output))
+    return _converted(getattr(model, output)(training.X), output, training.classes, least)
+
+
+def _converted(values: Any, output: str, classes: int, least: float = LEAST_PROBABILITY) -> np.ndarray:
+    values = np.squeeze(values)
+    if output == "predict":
+        return half_log_odds(np.eye(classes)[values], "probability", LEAST_VOTE)
+    return half_log_odds(values, "probability" if output == "predict_proba" else "log_odds", least)
