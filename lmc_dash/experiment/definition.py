@@ -1,29 +1,34 @@
 """An experiment before it is run: data, settings, and the key that its runs are stored under."""
 
 import hashlib
+import secrets
+import threading
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from importlib.metadata import version
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from lmc_dash.data.choices import NO_CHOICES, Choices
 from lmc_dash.data.dataset import Dataset
 from lmc_dash.errors import InputError
 from lmc_dash.experiment.records import Binned
-from lmc_dash.folders import KERNEL_SOURCES, source_hash
-from lmc_dash.settings import Settings
+from lmc_dash.folders import method_hash
+from lmc_dash.learners import LEARNERS, Learner
+from lmc_dash.settings import SCALES, Settings
 from lmc_dash.theory.binning import bin_features, row_identities
+from lmc_dash.theory.records import MEASURES
+
+BINNED_BYTES = 128 * 2**20
+BYTES_PER_ROW_AND_CLASS = 60  # scores, gradients and the like
 
 
-def _method_version() -> str:
-    """A hash of the code that makes a run, so that no change of method can hit an old cache entry."""
-    libraries = map(version, ("numpy", "numba", "scikit-learn"))
-    parts = (*libraries, source_hash(*KERNEL_SOURCES, "experiment/*.py"))
-    return hashlib.sha256(" ".join(parts).encode()).hexdigest()
-
-
-METHOD_VERSION = _method_version()
+@cache
+def method_version() -> str:
+    """Changes with the code that splits and measures, so that no change of method can hit an old entry."""
+    code = method_hash("experiment/training.py", "experiment/definition.py")
+    return " ".join([code, version("numpy"), version("numba")])
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +36,7 @@ class Experiment:
     dataset: Dataset
     settings: Settings
     choices: Choices = NO_CHOICES  # how the data was read, to say how to read it again
+    learner: Learner | None = None  # a user's model, in place of the one that the settings name
 
     def __post_init__(self) -> None:
         for name, rows in zip(self.dataset.classes, np.bincount(self.dataset.y, minlength=2), strict=True):
@@ -40,13 +46,51 @@ class Experiment:
                     "rows. Each class needs at least 2."
                 )
 
+    @property
+    def upload(self) -> str:
+        return getattr(self.dataset, "upload", "")
+
+    @property
+    def cacheable(self) -> bool:
+        return self._learner.key is not None
+
     @cached_property
     def key(self) -> str:
-        """Names this experiment's runs. Experiments that differ only in `runs` or `scale` share them."""
-        parts = (METHOD_VERSION, self.dataset.fingerprint, self.settings.training())
+        """Names this experiment's runs. Those that differ only in `runs`, `scale` or `rounds` share them."""
+        training = self.settings.training()
+        if not self.settings.held_out:  # which is measured at the last round, wherever that falls
+            del training["rounds"]
+        learner = self._learner.key or secrets.token_hex()
+        parts = (method_version(), learner, self.upload, self.dataset.fingerprint, training)
         return hashlib.sha256(repr(parts).encode()).hexdigest()
 
+    @cached_property
+    def working_bytes(self) -> int:
+        """About how much memory one run takes while it trains."""
+        rows, features = self.dataset.shape
+        classes = len(self.dataset.classes)
+        models = classes if classes > 2 and self._learner.two_classes_only else 1
+        return rows * (features * models * self._learner.bytes_per_cell + classes * BYTES_PER_ROW_AND_CLASS)
 
+    @property
+    def stored_bytes(self) -> int:
+        """About how much all its finished runs take."""
+        return 8 * len(SCALES) * len(MEASURES) * self.settings.rounds * self.settings.runs
+
+    @property
+    def _learner(self) -> Learner:
+        return self.learner or LEARNERS[self.settings.learner]
+
+
+@cached(
+    # A table that is larger than the whole cache is still kept, alone, for its next run.
+    LRUCache(BINNED_BYTES, lambda data: min(data.codes.nbytes + data.identities.nbytes, BINNED_BYTES)),
+    key=lambda dataset, bins: (dataset.fingerprint, bins),
+    condition=threading.Condition(),
+)
 def binned(dataset: Dataset, bins: int) -> Binned:
-    codes = bin_features(dataset.X, dataset.categorical, bins)
-    return Binned(codes, row_identities(codes), dataset.y)
+    codes = bin_features(dataset.values, dataset.categorical, bins)
+    return Binned(codes, row_identities(codes), dataset.y, dataset.categorical)
+
+
+forget_binned = binned.cache_clear

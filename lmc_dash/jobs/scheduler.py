@@ -1,265 +1,329 @@
-"""Hands short batches of runs to a pool, in a fair order, for as long as somebody is watching."""
+"""Shares the cores and the memory among requests.
+
+Each batch of runs has a thread, which reports after every round. That is where it is timed, where it
+stops if nobody wants it, and where it waits while others have their turn.
+"""
 
 import logging
 import math
 import threading
 import time
 from collections import Counter
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from functools import partial
+from weakref import WeakValueDictionary
 
-from lmc_dash.experiment.definition import Experiment, binned
+from lmc_dash.errors import InputError
+from lmc_dash.experiment.definition import Experiment, forget_binned
+from lmc_dash.experiment.records import Run
 from lmc_dash.experiment.store import Store
-from lmc_dash.jobs import admission
-from lmc_dash.jobs.cost import estimate
-from lmc_dash.jobs.limits import Limits
-from lmc_dash.jobs.pool import Batch, Failed, Interrupted, Pool
-from lmc_dash.jobs.tickets import TURN_SECONDS, Assignment, Status, Ticket, Work
+from lmc_dash.jobs.limits import MB, NO_LIMITS, Limits
+from lmc_dash.jobs.progress import Progress, in_words
+from lmc_dash.jobs.requests import Batch, Request, Work
+from lmc_dash.jobs.workers import Workers
 
-TICK_SECONDS = 0.1
-TRIES = 3  # of a run whose worker dies
-QUICK_SECONDS = 2.0  # the longest batch that the spare worker takes
-GRACE_SECONDS = 1.0  # a batch this short is finished and stored even if nobody is left to watch it
+REPORT_SECONDS = 0.03  # between reports, for each request there is: a crowd hears less often
+SLOWEST_REPORT_SECONDS = 0.5
+TURN_SECONDS = 0.1
+SLOW_ROUND_SECONDS = 0.3  # a round this long does not keep a request that has no core waiting
+HALF_LIFE_SECONDS = 5.0  # of the use that decides whose turn it is
+QUEUED_SECONDS = 1.0  # without a turn, before a request is told its place
+TRIAL_SECONDS = 2.0  # of computing, before a request is judged by its estimate
+SMALL_SHARE = 1 / 8  # of the memory limit, which small runs may add to it
+
+FULL = "The server's queue is full. Try again in a moment."
+CANNOT_KEEP = "The server cannot keep these results: its disk is full or its cache is too small."
+NO_MEMORY = "The server ran out of memory. Try fewer rows or rounds, or shallower trees."
+REMOVED = "This upload has been removed."
 
 log = logging.getLogger(__name__)
 
 
+class Unwanted(Exception):
+    """Ends a batch that nobody is waiting for."""
+
+
 class Scheduler:
-    """One lock guards the books. Nothing slow, be it disk, binning or training, happens under it."""
+    """One lock guards the records. Nothing slow, be it disk, binning or training, happens under it."""
 
-    def __init__(self, store: Store, pool: Pool, limits: Limits) -> None:
-        self.store, self.pool, self.limits = store, pool, limits
-        self.runs_computed = 0
+    def __init__(self, store: Store, workers: Workers, limits: Limits) -> None:
+        self.store, self.workers, self.limits = store, workers, limits
         self._lock = threading.Lock()
-        self._works: dict[str, Work] = {}
-        self._queue: list[Ticket] = []  # the most urgent first
-        self._busy: set[Assignment] = set()
-        self._had_cores = time.monotonic()
-        self._closed = threading.Event()
-        threading.Thread(target=self._keep_time, name="scheduler", daemon=True).start()
+        self._works: WeakValueDictionary[tuple[str, int], Work] = WeakValueDictionary()
+        self._requests: list[Request] = []  # whoever has used least comes first
+        self._batches: list[Batch] = []
+        self._charged_at = self._had_cores_at = time.monotonic()
+        self._runs_computed = 0
 
-    def submit(self, experiments: list[Experiment], confirmed: bool = False) -> Ticket:
-        """A ticket for the runs that these experiments lack. A refusal is a ticket that has ended."""
-        if objection := admission.size_objection(experiments, self.limits, self.store.capacity):
-            return Ticket(ended=objection)
-        stored = [sum(1 for _ in self.store.first_runs(e.key, e.settings.runs)) for e in experiments]
-        with self._lock:
-            works = dict(self._works)
-            ticket = Ticket()
-            for experiment, done in zip(experiments, stored, strict=True):
-                work = works.setdefault(experiment.key, Work(experiment, estimate(experiment).seconds, done))
-                work.stored(list(range(work.done, done)))
-                ticket.parts.append((work, experiment.settings.runs))
-            if not ticket.needs:
-                ticket.ended = Status("done", ticket.done)
-            elif objection := self._objection(ticket, confirmed):
-                ticket.ended = replace(objection, done=ticket.done)
-            else:
-                self._works = works
-                self._queue.append(ticket)
-                for work, _ in ticket.parts:
-                    work.tickets.add(ticket)
-                    ticket.served = max(each.served for each in work.tickets)
-                self._dispatch()
-            if ticket.ended:
-                ticket.parts = []
-        return ticket
+    def ensure_runs(
+        self,
+        experiments: Sequence[Experiment],
+        progress: Callable[[Progress], object] | None = None,
+        *,
+        stop: threading.Event | None = None,
+        user: object = None,
+        confirmed: bool = False,
+    ) -> Progress:
+        """Block until the experiments' runs are in the store, or the request ends in some other way.
 
-    def status(self, ticket: Ticket) -> Status:
-        """Where a request stands. Asking is what keeps it alive."""
-        with self._lock:
-            ticket.seen = time.monotonic()
-            ticket.news.clear()
-            if ticket.ended or ticket.needs:
-                return ticket.ended or self._progress(ticket)
-            parts = ticket.parts
-        lost = [(work, self.store.missing(work.experiment.key, range(runs))) for work, runs in parts]
-        with self._lock:
-            for work, indices in lost:
-                work.lost(indices)
-            if not ticket.needs:
-                self._end(ticket, Status("done"))
-            elif ticket.recomputed:
-                self._end(ticket, admission.CANNOT_KEEP)
-            ticket.recomputed = True
-            ticket.over.clear()
-            self._dispatch()
-            return ticket.ended or self._progress(ticket)
+        `progress` is called in this thread, last of all with the final state, which is also returned.
+        Setting `stop` ends the request, as does any exception here. Requests with one `user` have one share.
+        """
+        report, stop = progress or (lambda _: None), stop or threading.Event()
+        wanted, stored = tuple(each.settings.runs for each in experiments), self._stored(experiments)
+        for attempt in range(2):  # the second computes what the store lost during the first
+            if stored == wanted:
+                break
+            request = self._admit(experiments, stored, user or object(), stop, confirmed, attempt > 0)
+            end = self._follow(request, report)
+            if end.state != "done":
+                report(end)
+                return end
+            stored = self._stored(experiments)
+        kept = stored == wanted
+        end = Progress("done", stored, 1.0, 0.0) if kept else Progress("error", stored, message=CANNOT_KEEP)
+        report(end)
+        return end
 
-    def withdraw(self, ticket: Ticket) -> None:
-        """Drop one page's interest. The work goes on if another page has any."""
+    def forget(self, upload: str) -> None:
+        """Stop all work on an upload, and remove its results."""
         with self._lock:
-            self._end(ticket, admission.UNWATCHED)
+            for request in self._requests:
+                if any(work.experiment.upload == upload for work in request.runs):
+                    request.end("error", REMOVED)
+        self.store.remove(upload)
+        forget_binned()
 
     def load(self) -> dict[str, int]:
         return {
-            "requests": len(self._queue),
-            "computing": len(self._busy),
-            "cores": self.pool.cores,
-            "runs_computed": self.runs_computed,
+            "requests": len(self._requests),
+            "computing": len(self._computing()),
+            "cores": self.workers.cores,
+            "runs_computed": self._runs_computed,
         }
 
     def close(self) -> None:
-        self._closed.set()
-        self.pool.close()
+        with self._lock:
+            for request in self._requests:
+                request.stop.set()
 
-    def _objection(self, ticket: Ticket, confirmed: bool) -> Status | None:
-        held = {work.experiment.dataset for work in self._works.values()}
-        brings_data = any(work.experiment.dataset not in held for work, _ in ticket.parts)
-        crowded = sum(dataset.X.nbytes for dataset in held) > self.limits.max_memory_mb * 2**20
-        if len(self._queue) >= self.limits.queue or (crowded and brings_data):
-            return admission.FULL
-        seconds = ticket.seconds_left() / ticket.width(self.pool.cores or self.limits.cores)
-        return admission.time_objection(seconds, self.limits, confirmed)
+    def _stored(self, experiments: Sequence[Experiment]) -> tuple[int, ...]:
+        return tuple(len(self.store.first_runs(each)) for each in experiments)
 
-    def _progress(self, ticket: Ticket) -> Status:
-        now = time.monotonic()
-        waiting = [each for each in self._queue if now - each.served > TURN_SECONDS]
-        place = waiting.index(ticket) + 1 if ticket in waiting else None
-        if not self.pool.cores:
-            return Status("queued", ticket.done, place, None, self.pool.trouble)
-        # Those ahead delay it by no more than its own length, and so do those behind if it needs many turns.
-        own, needs = ticket.seconds_left(), ticket.needs
-        rivals = self._queue if own > TURN_SECONDS else self._queue[: self._queue.index(ticket)]
-        others = {work: runs for each in rivals for work, runs in each.parts if work not in needs}
-        delay = sum(min(work.seconds_left(runs), own) for work, runs in others.items())
-        seconds = own / ticket.width(self.pool.cores) + delay / max(self.pool.cores, 1)
-        return Status("queued" if place else "running", ticket.done, place, round(seconds, 1))
+    def _admit(
+        self,
+        experiments: Sequence[Experiment],
+        stored: tuple[int, ...],
+        user: object,
+        stop: threading.Event,
+        confirmed: bool,
+        after_loss: bool,
+    ) -> Request:
+        objection = self.limits.size_objection(experiments, self.store.capacity)
+        with self._lock:
+            parts = []
+            for experiment, count in zip(experiments, stored, strict=True):
+                work = self._works.setdefault((experiment.key, experiment.settings.rounds), Work(experiment))
+                if after_loss or not work.requests:
+                    work.stored, work.done = set(), 0
+                work.add_stored(range(count))
+                parts.append((work, experiment.settings.runs))
+            request = Request(parts, user, stop, confirmed)
+            # What someone has agreed to wait for is not asked about again, as after a reload.
+            request.confirmed |= all(
+                any(other.confirmed and other.runs[work] >= runs for other in work.requests)
+                for work, runs in request.unfinished.items()
+            )
+            if objection or len(self._requests) >= self.limits.queue:
+                request.end("error", objection or FULL)
+            self._requests.append(request)
+            for work in request.runs:
+                work.requests.add(request)
+        return request
 
-    def _end(self, ticket: Ticket, status: Status) -> None:
-        if ticket.ended:
-            return
-        ticket.ended = replace(status, done=ticket.done)
-        self._queue.remove(ticket)
-        for work, _ in ticket.parts:
-            work.tickets.discard(ticket)
-            self._forget_if_idle(work)
-        ticket.parts = []
-        ticket.news.set()
-        ticket.over.set()
-
-    def _forget_if_idle(self, work: Work) -> None:
-        if not work.tickets and work.taken == work.ahead and self._works.get(work.experiment.key) is work:
-            del self._works[work.experiment.key]
-
-    def _keep_time(self) -> None:
-        before = time.monotonic()
-        while not self._closed.wait(TICK_SECONDS):
-            now = time.monotonic()
+    def _follow(self, request: Request, report: Callable[[Progress], object]) -> Progress:
+        try:
+            while True:
+                with self._lock:
+                    request.wake.clear()
+                    self._dispatch()
+                    self._judge(request)
+                    state = self._progress(request)
+                if request.failure:
+                    raise request.failure
+                if state.final:
+                    return state
+                report(state)
+                request.wake.wait(min(REPORT_SECONDS * len(self._requests), SLOWEST_REPORT_SECONDS))
+        finally:
             with self._lock:
-                self._tick(now, min(now - before, TURN_SECONDS))
-            before = now
+                self._requests.remove(request)
+                for work in request.runs:
+                    work.requests.remove(request)
 
-    def _tick(self, now: float, elapsed: float) -> None:
-        cores, patience = self.pool.cores, self.limits.patience_seconds
-        if cores:
-            self._had_cores = now
-        for ticket, batches in Counter(t for each in self._busy for t in each.watchers()).items():
-            ticket.charge(elapsed * min(1, batches / ticket.width(cores)), now)
-        for ticket in list(self._queue):
-            if now - ticket.seen > patience:
-                self._end(ticket, admission.UNWATCHED)
-            elif ticket.used > 60 * self.limits.max_minutes:
-                self._end(ticket, admission.overtime(self.limits))
-            elif now - max(self._had_cores, ticket.waiting_since) > patience:
-                self._end(ticket, admission.error(self.pool.trouble))
-        self._dispatch()
+    def _judge(self, request: Request) -> None:
+        """End the request if it is finished, stopped, past a limit, or long enough to ask about."""
+        limits, now, width = self.limits, time.monotonic(), self._width(request)
+        if not request.unfinished:
+            request.end("done")
+        elif request.stop.is_set():
+            request.end("stopped")
+        elif (
+            now - max(self._had_cores_at, request.began) > limits.patience_seconds and not self.workers.cores
+        ):
+            request.end("error", self.workers.trouble)
+        elif sum(work.timed_seconds for work in request.runs) > min(TRIAL_SECONDS, limits.confirm_seconds):
+            left = (request.core_seconds_left() or 0) / width
+            if objection := limits.time_objection(request.used / max(self.workers.cores, 1) + left):
+                request.end("error", objection)
+            elif left > limits.confirm_seconds and not request.confirmed:
+                request.end("confirm", f"This would take about {in_words(left)}.")
+
+    def _progress(self, request: Request) -> Progress:
+        now, left = time.monotonic(), request.core_seconds_left()
+        if left is not None:
+            users = len({each.user for each in self._requests if each.runs.keys().isdisjoint(request.runs)})
+            share = max(self.workers.cores, 1) / (users + 1)
+            had = request.used / (now - request.began)
+            left = round(left / min(self._width(request), max(share, had) if users else math.inf), 1)
+        done = tuple(min(work.done, runs) for work, runs in request.parts)
+        if request.ending:
+            return Progress(request.ending[0], done, request.fraction(), left, None, request.ending[1])
+        queued = [each for each in self._requests if now - each.served > QUEUED_SECONDS]
+        if request in queued:
+            trouble = "" if self.workers.cores else self.workers.trouble
+            return Progress("queued", done, request.fraction(), left, queued.index(request) + 1, trouble)
+        return Progress("running", done, request.fraction(), left)
+
+    def _width(self, request: Request) -> int:
+        """How many cores the request could use if it were alone."""
+        unfinished = request.unfinished
+        runs = sum(runs - work.done for work, runs in unfinished.items())
+        largest = max((work.experiment.working_bytes for work in unfinished), default=1)
+        return max(1, int(min(self.workers.cores, runs, self.limits.max_memory_mb * MB / 2 / largest)))
+
+    def _computing(self) -> list[Batch]:
+        return [batch for batch in self._batches if batch.turn.is_set()]
 
     def _dispatch(self) -> None:
-        now, cores = time.monotonic(), self.pool.cores
-        self._queue.sort(key=lambda ticket: -ticket.urgency(now))
-        while cores and not self._closed.is_set() and len(self._busy) <= cores:
-            longest = math.inf
-            if len(self._busy) == cores:
-                # While slow runs hold every core, a spare worker lets much quicker ones past.
-                holding = min(each.seconds(now) for each in self._busy)
-                if holding < 4 * self.pool.batch_seconds:
-                    return
-                longest = min(holding / 4, QUICK_SECONDS)
-            assignment = self._next(longest, cores)
-            if assignment is None:
+        """Give each free core to whoever has used least of late."""
+        now = time.monotonic()
+        self._charge(now)
+        for request in self._requests:
+            if sum(now - each.heard < SLOW_ROUND_SECONDS for each in self._computing()) >= self.workers.cores:
                 return
-            assignment.work.taken.update(assignment.indices)
-            self._busy.add(assignment)
-            for ticket in assignment.watchers():
-                ticket.served = now
-            threading.Thread(target=self._compute, args=(assignment,), daemon=True).start()
+            while self._may_compute(request, now) and (
+                batch := self._paused(request) or self._begin(request)
+            ):
+                batch.turn_began = batch.heard = request.served = now
+                batch.turn.set()
 
-    def _next(self, longest: float, cores: int) -> Assignment | None:
-        for ticket in self._queue:
-            # The experiment furthest behind goes next, so that all the curves of a sweep sharpen together.
-            needs = sorted(ticket.needs.items(), key=lambda need: need[0].done + len(need[0].taken))
-            for work, runs in needs:
-                if work.run_seconds <= longest and (untaken := work.untaken(runs)):
-                    size = min(self.pool.batch_seconds, longest) / work.run_seconds
-                    if len(self._works) > 2 * cores:
-                        size *= 2  # no core will be idle, so fewer batches matter more than an even finish
-                    else:  # the first batch is short, for an early picture
-                        size = min(size if untaken[0] else size / 4, math.ceil((runs - work.done) / cores))
-                    indices = untaken[: max(1, int(size))]
-                    return Assignment(work, indices, len(indices) * work.run_seconds)
-        return None
+    def _charge(self, now: float) -> None:
+        elapsed, self._charged_at = now - self._charged_at, now
+        if self.workers.cores:
+            self._had_cores_at = now
+        for batch in self._computing():
+            for request in batch.wanted_by:
+                request.served = now
+                request.used += elapsed
+                request.recently_used += elapsed
+        by_user: dict[object, float] = Counter()
+        for request in self._requests:
+            request.recently_used *= 0.5 ** (elapsed / HALF_LIFE_SECONDS)
+            by_user[request.user] += request.recently_used
+        self._requests.sort(key=lambda request: (by_user[request.user], request.recently_used))
 
-    def _compute(self, assignment: Assignment) -> None:
-        work, indices, key = assignment.work, assignment.indices, assignment.work.experiment.key
-        failure, stored, runs = None, False, {}
+    def _may_compute(self, request: Request, now: float) -> bool:
+        computing = self._computing()
+        if not any(batch.work in request.runs for batch in computing):
+            computing = [batch for batch in computing if now - batch.heard < SLOW_ROUND_SECONDS]
+        return len(computing) < self.workers.cores and not (request.ending or request.stop.is_set())
+
+    def _paused(self, request: Request) -> Batch | None:
+        return next((b for b in self._batches if not b.turn.is_set() and request in b.wanted_by), None)
+
+    def _begin(self, request: Request) -> Batch | None:
+        if (upcoming := request.next_runs()) is None or not self._fits(upcoming[0], request.user):
+            return None
+        work, untaken = upcoming
+        run_seconds = (work.round_seconds or math.inf) * work.experiment.settings.rounds
+        # The last batches are short, so that the cores finish together.
+        size = min(self.workers.batch_seconds / run_seconds, len(untaken) / self.workers.cores)
+        batch = Batch(work, untaken[: max(1, int(size))], request.user)
+        work.batches.add(batch)
+        self._batches.append(batch)
+        threading.Thread(target=self._compute, args=(batch,), name="runs", daemon=True).start()
+        return batch
+
+    def _fits(self, work: Work, user: object) -> bool:
+        """A user's first run may fill the memory, and further ones half of it. Small runs have a reserve."""
+        limit, needed = self.limits.max_memory_mb * MB, work.experiment.working_bytes
+        if needed <= SMALL_SHARE * limit:
+            limit *= 1 + SMALL_SHARE
+        if any(batch.user == user for batch in self._batches):
+            limit /= 2
+        return needed + sum(batch.work.experiment.working_bytes for batch in self._batches) <= limit
+
+    def _compute(self, batch: Batch) -> None:
+        work, experiment = batch.work, batch.work.experiment
+        runs: dict[int, Run] = {}
+        found: list[int] = []
+        failure = None
         try:
-            try:
-                runs = self._train(assignment)
-            finally:
-                with self._lock:  # the worker need not wait for the disk
-                    self._busy.remove(assignment)
-                    self._dispatch()
-            self.store.save_packed(key, runs)
-            stored = True
-        except Interrupted:
-            with self._lock:
-                work.interruptions.update(indices if assignment.watchers() else ())
-                if max(work.interruptions[index] for index in indices) >= TRIES:
-                    failure = admission.KEEPS_DYING
-        except Failed as error:
-            failure = admission.error(str(error))
-        except Exception as error:
-            log.exception("A batch of runs failed.")
-            failure = admission.error(f"The server failed with {type(error).__name__}. Its log has more.")
+            found = list(self.store.load(experiment, batch.indices))  # an earlier request's later runs
+            if missing := [index for index in batch.indices if index not in found]:
+                trained = self.workers.train(experiment, missing, partial(self._on_round, batch))
+                for index, run in zip(missing, trained, strict=True):
+                    runs[index] = run
+        except Unwanted:
+            pass
+        except BaseException as error:
+            failure = error
+        self.store.save(experiment, runs)
         with self._lock:
-            self.runs_computed += len(runs)
+            if runs:
+                work.timed_seconds += time.monotonic() - batch.heard
+            self._runs_computed += len(runs)
+            work.add_stored([*found, *runs])
             if failure:
-                for ticket in assignment.watchers():
-                    self._end(ticket, failure)
-            if stored:
-                work.stored(indices)
-            else:
-                work.taken -= set(indices) - work.ahead
-            self._announce(work)
+                self._fail(batch.wanted_by, failure)
+            self._charge(time.monotonic())
+            work.batches.remove(batch)
+            self._batches.remove(batch)
+            for request in work.requests:
+                if not request.unfinished or 0 in runs:
+                    request.wake.set()
             self._dispatch()
 
-    def _train(self, assignment: Assignment) -> dict[int, bytes]:
-        work, experiment = assignment.work, assignment.work.experiment
-        missing = self.store.missing(experiment.key, assignment.indices)
-        # An earlier request may have left later runs behind. Loading one tells whether it is sound.
-        indices = [k for k in assignment.indices if k in missing or not self.store.load(experiment.key, k)]
-        if not indices:
-            return {}
-        with work.binning:
-            data = work.data = work.data or binned(experiment.dataset, experiment.settings.bins)
-        began = time.monotonic()
+    def _on_round(self, batch: Batch, rounds: int) -> None:
+        with self._lock:
+            now = time.monotonic()
+            if rounds:
+                batch.work.timed_seconds += now - batch.heard
+                batch.work.timed_rounds += rounds - batch.rounds
+            batch.rounds, batch.heard = rounds, now
+            if now - batch.turn_began > TURN_SECONDS:
+                self._charge(now)
+                batch.turn.clear()
+                self._dispatch()
+        while batch.wanted_by:
+            if batch.turn.wait(TURN_SECONDS):
+                return
+        raise Unwanted
 
-        def wanted() -> bool:
-            with self._lock:
-                return bool(assignment.watchers()) or assignment.seconds(time.monotonic()) < GRACE_SECONDS
+    def _fail(self, requests: list[Request], error: BaseException) -> None:
+        if self.limits is NO_LIMITS:  # a program gets the exception itself, and a page a sentence
+            for request in requests:
+                request.failure = error
+        elif not isinstance(error, InputError):
+            log.error("A batch of runs failed.", exc_info=error)
+        for request in requests:
+            request.end("error", _explain(error))
 
-        packed = self.pool.train(Batch(data, experiment.settings, indices), wanted)
-        # Batches that are cut short measure mostly their overhead, so they count for less.
-        seconds = time.monotonic() - began
-        weight = min(seconds / self.pool.batch_seconds, 1) / 2 + 0.1
-        work.run_seconds += weight * (seconds / len(indices) - work.run_seconds)
-        return dict(zip(indices, packed, strict=True))
 
-    def _announce(self, work: Work) -> None:
-        for ticket in work.tickets:
-            ticket.news.set()
-            if not ticket.needs:
-                ticket.over.set()
-        if not any(each.work is work for each in self._busy):
-            work.data = None  # a waiting request holds no copy of its data
-        self._forget_if_idle(work)
+def _explain(error: BaseException) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return NO_MEMORY
+    return f"A run failed with {type(error).__name__}. The server's log has the details."

@@ -1,174 +1,136 @@
-"""The Dash background callback that carries a page's request to the scheduler, and progress back."""
+"""Runs Dash's background callbacks in threads, where they can wait on the server's one scheduler.
 
+Dash's own managers start a process or a Celery task for each call, and those could share no work.
+"""
+
+import contextvars
+import logging
 import secrets
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
-from typing import Annotated, Any
+from dataclasses import dataclass, field
+from typing import Any
 
-import dash
-import flask
-import msgspec
-from cachetools import LRUCache
-from dash import Input, Output, dcc
+from dash import no_update
 from dash.background_callback.managers import BaseBackgroundCallbackManager
+from dash.exceptions import PreventUpdate
 
-from lmc_dash.errors import InputError
-from lmc_dash.experiment.definition import Experiment
-from lmc_dash.jobs import admission
-from lmc_dash.jobs.scheduler import Scheduler
-from lmc_dash.jobs.tickets import Status, Ticket
-
-MAX_QUERIES = 24
-MAX_BODY_BYTES = 256 * 1024
-POLL_MS = 25
-HEARTBEAT_SECONDS = 0.8
-NEWS_PER_SECOND = 20  # for all pages together, since each piece of news makes a page fetch a new picture
+HOLD_SECONDS = 0.8  # the longest that a poll waits for news
 HELD_POLLS = 96  # each holds one of the web server's threads
+NO_RESULT = BaseBackgroundCallbackManager.UNDEFINED
+
+log = logging.getLogger(__name__)
 
 
-class Request(msgspec.Struct):
-    id: Annotated[int, msgspec.Meta(ge=0, le=2**53)]
-    queries: Annotated[
-        list[Annotated[str, msgspec.Meta(max_length=8000)]],
-        msgspec.Meta(min_length=1, max_length=MAX_QUERIES),
-    ]
-    confirmed: bool = False
+@dataclass(eq=False)
+class _Job:
+    siblings: dict[str, "_Job"]
+    began: float = field(default_factory=time.monotonic)
+    polled: float = field(default_factory=time.monotonic)
+    tab: str | None = None
+    progress: list[Any] = field(default_factory=list)  # the latest, until it is sent
+    result: Any = NO_RESULT
+    stop: threading.Event = field(default_factory=threading.Event)
+    news: threading.Event = field(default_factory=threading.Event)
+
+    def set_progress(self, value: Any) -> None:
+        self.progress[:] = [value if isinstance(value, list | tuple) else [value]]
+        self.news.set()
 
 
-@dataclass
-class Job:
-    id: int | None
-    ticket: Ticket
-    told: Status | None = None
-
-    def report(self) -> dict[str, Any]:
-        return {"id": self.id} | (asdict(self.told) if self.told else {})
+_current: contextvars.ContextVar[_Job] = contextvars.ContextVar("job")
 
 
-def register(app: dash.Dash, scheduler: Scheduler, resolve: Callable[[str], Experiment]) -> list[dcc.Store]:
-    """Add the callback to the app, and return the stores that the layout must hold.
+def stop_event(tab: str | None = None) -> threading.Event:
+    """In a background callback: set when it is cancelled, when a later call replaces it, or its page is gone.
 
-    A page numbers its requests and its cancellations from one counter.
+    Dash cannot cancel a call whose handle has yet to reach the browser. So a call that names its `tab`
+    stops the earlier ones that named it.
     """
-    manager = SchedulerManager(scheduler)
-
-    @app.callback(
-        Output("outcome", "data"),
-        Input("request", "data"),
-        background=True,
-        manager=manager,
-        progress=Output("progress", "data"),
-        cancel=Input("cancel", "data"),
-        interval=POLL_MS,
-        prevent_initial_call=True,
-    )
-    def compute(given: object) -> Job:
-        try:
-            request = msgspec.convert(given, Request)
-        except msgspec.ValidationError as error:
-            number = given.get("id") if isinstance(given, dict) else None
-            refusal = admission.error(f"The server cannot read this request: {error}.")
-            return Job(number if isinstance(number, int) else None, Ticket(ended=refusal))
-        manager.note(request.id)
-        try:
-            experiments = [resolve(query) for query in request.queries]
-            return Job(request.id, scheduler.submit(experiments, request.confirmed))
-        except InputError as error:
-            refusal = replace(admission.error(str(error)), done=(0,) * len(request.queries))
-            return Job(request.id, Ticket(ended=refusal))
-
-    app.callback(Input("cancel", "data"), prevent_initial_call=True)(manager.note)
-
-    @app.server.before_request
-    def keep_callbacks_small() -> None:
-        if flask.request.path.endswith("/_dash-update-component"):
-            flask.request.max_content_length = MAX_BODY_BYTES
-
-    return [dcc.Store(name) for name in ("request", "cancel", "progress", "outcome")]
+    job = _current.get()
+    job.tab = tab
+    if tab:
+        rivals = sorted(
+            (each for each in list(job.siblings.values()) if each.tab == tab), key=lambda j: j.began
+        )
+        for earlier in rivals[:-1]:
+            earlier.stop.set()
+    return job.stop
 
 
-class SchedulerManager(dash.DiskcacheManager):
-    """Dash's manager, with a ticket where it would fork a process for each click.
+class ThreadManager(BaseBackgroundCallbackManager):
+    """Progress and results stay in memory, so that a full or damaged disk can still be reported."""
 
-    The runs go to the store's diskcache. Progress is read straight from the scheduler, so that a full
-    or damaged disk can still be reported, and a job's name is no process id.
-    """
-
-    def __init__(self, scheduler: Scheduler) -> None:
-        self._scheduler = scheduler
-        self._jobs: dict[str, Job] = {}
-        self._last_numbers: LRUCache[int, int] = LRUCache(10_000)
-        self._lock = threading.Lock()
+    def __init__(self, patience_seconds: float = 10) -> None:
+        self._patience = patience_seconds
+        self._jobs: dict[str, _Job] = {}
         self._holding = threading.Semaphore(HELD_POLLS)
-        self._secret = secrets.token_bytes(32)
-        BaseBackgroundCallbackManager.__init__(self, cache_by=None)
-
-    def note(self, number: object) -> None:
-        """Dash's renderer cannot end a job whose handle it is still waiting for, so its first poll does."""
-        if isinstance(number, int) and (page := _page()):
-            with self._lock:
-                self._last_numbers[page] = number
-
-    def _is_overtaken(self, job: Job) -> bool:
-        with self._lock:
-            return job.id is not None and self._last_numbers.get(_page(), 0) > job.id
-
-    def get_or_create_signing_secret(self, generate: Callable[[], bytes]) -> bytes:
-        return self._secret
+        super().__init__(cache_by=None)
 
     def build_cache_key(self, *_: Any, **__: Any) -> str:
         return secrets.token_hex(16)
 
-    def make_job_fn(self, fn: Callable, progress: bool, key: str | None = None) -> Callable:
-        return fn
+    def get_or_create_signing_secret(self, generate: Callable[[], bytes]) -> bytes:
+        return vars(self).setdefault("_secret", generate())
 
-    def call_job_fn(self, key: str, job_fn: Callable[..., Job], args: Any, context: Any) -> str:
-        silent_since = time.monotonic() - 2 * self._scheduler.limits.patience_seconds
-        for old_key, old in self._jobs.copy().items():
-            if old.ticket.seen < silent_since:
-                self.terminate_job(old_key)
-        self._jobs[key] = job_fn(*args)
+    def make_job_fn(
+        self, fn: Callable[..., Any], progress: bool, key: str | None = None
+    ) -> Callable[..., None]:
+        def run(job: _Job, args: Any) -> None:
+            _current.set(job)
+            first = [job.set_progress] if progress else []
+            try:
+                job.result = fn(*first, **args) if isinstance(args, dict) else fn(*first, *args)
+            except PreventUpdate:
+                job.result = no_update
+            except Exception as error:
+                log.exception("A background callback failed.")
+                job.result = {"background_callback_error": {"msg": type(error).__name__, "tb": ""}}
+            job.news.set()
+
+        return run
+
+    def call_job_fn(self, key: str, job_fn: Callable[..., None], args: Any, context: Any) -> str:
+        job = self._jobs[key] = _Job(self._jobs)
+        # The copied context holds Dash's callback context and Flask's request.
+        threading.Thread(target=contextvars.copy_context().run, args=(job_fn, job, args), daemon=True).start()
+        threading.Thread(target=self._watch, args=(key, job), daemon=True).start()
         return key
 
-    def get_progress(self, key: str) -> list[dict[str, Any]] | None:
-        job = self._jobs.get(key)
-        if job is None or (job.told is None and self._is_overtaken(job)):
-            self.terminate_job(key)
-            return None
-        if not job.ticket.ended and self._holding.acquire(blocking=False):
-            try:
-                self._await_news(job)
-            finally:
-                self._holding.release()
-        job.told = self._scheduler.status(job.ticket)
-        return [job.report()] if key in self._jobs else None
+    def _watch(self, key: str, job: _Job) -> None:
+        """End the job when it is stopped, or when its page has fallen silent."""
+        while (wait := job.polled + HOLD_SECONDS + self._patience - time.monotonic()) > 0:
+            if job.stop.wait(wait):
+                break
+        self.terminate_job(key)
 
-    def _await_news(self, job: Job) -> None:
-        """Hold the poll until there is something to say. Empty polls from a class would cost a core."""
-        pause = min((len(self._jobs) - 1) / NEWS_PER_SECOND, HEARTBEAT_SECONDS)
-        if not job.ticket.over.wait(pause):
-            job.ticket.news.wait(HEARTBEAT_SECONDS - pause)
+    def get_progress(self, key: str) -> Any:
+        if (job := self._jobs.get(key)) is None:
+            return None
+        self._await_news(job)
+        job.news.clear()
+        return job.progress.pop() if job.progress and not job.stop.is_set() else None
 
     def get_result(self, key: str, job: str | None) -> Any:
-        found = self._jobs.get(key)
-        if found and found.told and found.told.final:
-            self._jobs.pop(key, None)
-            return found.report()
-        return self.UNDEFINED
+        if (found := self._jobs.get(key)) is None:
+            return NO_RESULT
+        found.polled = time.monotonic()
+        return found.result
+
+    def _await_news(self, job: _Job) -> None:
+        """Hold the poll until there is something to say. Empty polls from a class would cost a core."""
+        if job.result is NO_RESULT and self._holding.acquire(blocking=False):
+            job.news.wait(HOLD_SECONDS)
+            self._holding.release()
 
     def job_running(self, job: str) -> bool:
         return job in self._jobs
 
     def terminate_job(self, job: str) -> None:
         if found := self._jobs.pop(job, None):
-            self._scheduler.withdraw(found.ticket)
+            found.stop.set()
+            found.news.set()
 
     def get_updated_props(self, key: str | None) -> dict[str, Any]:
         return {}
-
-
-def _page() -> int:
-    """Dash gives each load of the page a token of its own. With none this is 0."""
-    return hash(flask.request.args.get("endId", ""))

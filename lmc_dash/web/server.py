@@ -7,91 +7,95 @@ import os
 import signal
 import socket
 import sys
+import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import Any, NamedTuple
 
+import flask
 import waitress
 
 from lmc_dash.data.limits import MAX_BYTES
 from lmc_dash.errors import InputError
 from lmc_dash.experiment.store import Store
+from lmc_dash.jobs import Scheduler
 from lmc_dash.jobs.limits import Limits
-from lmc_dash.jobs.pool import Pool
-from lmc_dash.jobs.processes import Processes, end_children
-from lmc_dash.jobs.scheduler import Scheduler
-from lmc_dash.web.gate import Gate, clean_prefix
-
-if TYPE_CHECKING:
-    import flask
+from lmc_dash.jobs.workers import warm_up, workers_for
+from lmc_dash.settings import DEFAULTS
+from lmc_dash.web.hosting import BOUND
 
 THREADS = 128  # most of them only ever sleep in a held poll
 CONNECTIONS = 500 if sys.platform == "win32" else 1500  # a browser opens six; Windows can watch 512
+EVERYWHERE = ("0.0.0.0", "::")
 FORM_BYTES = 2**20  # room around an upload, so that the app is the one to explain a file just too large
 
 
-def serve(
-    host: str,
-    port: int,
-    build: Callable[[Store, Scheduler], "flask.Flask"],
-    *,
-    broker: str | None = None,
-    prefix: str = "/",
-) -> None:
-    """Serve until Ctrl-C or SIGTERM, and leave no process behind."""
-    prefix, limits, store = clean_prefix(prefix), Limits.from_environment(), Store()
-    with _listen(host, port) as listener:
-        scheduler = Scheduler(store, _pool(broker, limits), limits)
-        try:
-            for name in (signal.SIGINT, signal.SIGTERM):
-                signal.signal(name, _stop)
-            _run(listener, host, prefix, scheduler, build)
-        except KeyboardInterrupt:
-            pass
-        finally:
-            scheduler.close()
-            end_children()
+class Running(NamedTuple):
+    url: str
+    stop: Callable[[], None]
 
 
-def _run(listener: socket.socket, host: str, prefix: str, scheduler: Scheduler, build: Callable) -> None:
-    print("Starting. The first start compiles the booster, which can take half a minute.", flush=True)
-    warming = ThreadPoolExecutor(1).submit(scheduler.pool.start)
-    app = build(scheduler.store, scheduler)
-    app.config["MAX_CONTENT_LENGTH"] = app.config["MAX_CONTENT_LENGTH"] or MAX_BYTES + FORM_BYTES
-    app.test_client().get("/")  # or a class that arrives together would each compile the templates
-    while not warming.done():
-        with suppress(TimeoutError):  # Windows delivers Ctrl-C only between waits
-            warming.exception(timeout=0.2)
-    warming.result()
+def start_scheduler(broker: str | None = None) -> Scheduler:
+    """A server's scheduler, with the environment's limits. The booster compiles behind the first pages."""
+    limits = Limits.from_environment()
+    scheduler = Scheduler(Store(), workers_for(broker, limits.cores), limits)
+    if not broker:
+        threading.Thread(target=warm_up, args=(DEFAULTS.learner,), daemon=True).start()
+    sys.setswitchinterval(0.0005)  # a cached page should not queue behind a learner that holds the GIL
+    return scheduler
+
+
+def serve(app: flask.Flask, host: str, port: int, prefix: str = "/") -> None:
+    """Serve until Ctrl-C or SIGTERM."""
+    server, url = _create_server(app, host, port, prefix)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    gc.freeze()  # or every full collection walks the libraries, and stalls all pages
+    print(f"LMC Explorer is at {url}  (Ctrl-C stops it)", flush=True)
+    if app.config[BOUND] in EVERYWHERE:
+        print("There is no login: anyone who can reach this port can use it.", flush=True)
+    server.run()
+
+
+def serve_in_background(
+    app: flask.Flask, host: str = "127.0.0.1", port: int = 0, prefix: str = "/"
+) -> Running:
+    """Serve from a thread, as in a notebook. Port 0 takes any that is free."""
+    server, url = _create_server(app, host, port, prefix)
+    thread = threading.Thread(target=server.run, name="server", daemon=True)
+    thread.start()
+
+    def close() -> None:
+        for channel in list(server.active_channels.values()):
+            channel.close()
+        server.close()
+
+    def stop() -> None:
+        if thread.is_alive():
+            server.task_dispatcher.shutdown()
+            server.trigger.pull_trigger(close)  # sockets are closed by the thread that watches them
+            thread.join()
+
+    return Running(url, stop)
+
+
+def _create_server(app: flask.Flask, host: str, port: int, prefix: str) -> tuple[Any, str]:
+    listener = _listen(host, port)
+    address, port = listener.getsockname()[:2]
+    app.config[BOUND] = address
+    app.test_client().get("/")  # Dash sets itself up at the first request, which a class would race through
     _allow_open_files(CONNECTIONS + 500)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    address, port = listener.getsockname()[:2]
     server = waitress.create_server(
-        Gate(app, address, prefix, scheduler.load),
+        app,
         sockets=[listener],
         threads=THREADS,
         connection_limit=CONNECTIONS,
         asyncore_use_poll=True,
         channel_timeout=60,
         max_request_body_size=MAX_BYTES + FORM_BYTES,
+        clear_untrusted_proxy_headers=False,  # hosting.py takes the one that it needs
     )
-    sys.setswitchinterval(0.0005)  # a cached page should not queue behind the making of a picture
-    gc.freeze()  # or every full collection walks the libraries, and stalls all pages
-    everywhere = address in ("0.0.0.0", "::")
-    name = "localhost" if everywhere else f"[{host}]" if ":" in host else host
-    print(f"LMC Explorer is at http://{name}:{port}{prefix}  (Ctrl-C stops it)", flush=True)
-    if everywhere:
-        print("There is no login: anyone who can reach this port can use it.", flush=True)
-    server.run()
-
-
-def _pool(broker: str | None, limits: Limits) -> Pool:
-    if not broker:
-        return Processes(limits)
-    from lmc_dash.web.broker import RemoteWorkers
-
-    return RemoteWorkers(broker)
+    name = "localhost" if address in EVERYWHERE else f"[{host}]" if ":" in host else host
+    return server, f"http://{name}:{port}{prefix}"
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -108,12 +112,6 @@ def _listen(host: str, port: int) -> socket.socket:
             ) from None
         reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "No such host"
         raise InputError(f"Cannot listen on {host}, port {port}: {reason}.") from None
-
-
-def _stop(*_: object) -> None:
-    for name in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(name, signal.SIG_IGN)  # an impatient second press must not cut the clean-up short
-    raise KeyboardInterrupt
 
 
 def _allow_open_files(count: int) -> None:
