@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
-from lmc_dash.data.catalogue import CATALOGUE
+from lmc_dash.data.catalogue import PAPER_SETS
 from lmc_dash.errors import InputError
 from lmc_dash.settings import SPECS, Settings
 
@@ -14,7 +14,7 @@ MOST_CELLS = 200
 
 # All that can be swept, with the values that it takes unless told otherwise.
 SWEEPS: dict[str, tuple[Any, ...]] = {name: spec.sweep for name, spec in SPECS.items() if spec.sweep} | {
-    "dataset": tuple(name for name, entry in CATALOGUE.items() if not entry.synthetic)
+    "dataset": tuple(PAPER_SETS)
 }
 
 
@@ -31,16 +31,12 @@ class Grid:
         grid = cls(tuple(asked), tuple(_values(name, given) for name, given in asked.items()))
         if (cells := math.prod(map(len, grid.values))) > MOST_CELLS:
             raise InputError(f"A sweep takes up to {MOST_CELLS} experiments, not {cells:,}.")
-        for name in grid.over:
-            if (
-                "learner" not in asked
-                and settings.learner == "forest"
-                and name in SPECS
-                and SPECS[name].boosting_only
-            ):
-                raise InputError(
-                    f"A forest ignores {name}. Sweep another setting, or choose another learner."
-                )
+        ignored = [name for name in grid.over if not settings.obeys(name)]
+        if ignored and "learner" not in grid.over:
+            raise InputError(
+                f"The learner {settings.learner} ignores {ignored[0]}. "
+                "Sweep another setting, or choose another learner."
+            )
         return grid
 
     @property
