@@ -1,0 +1,119 @@
+"""Whole HTML documents: the head that every page shares, and the page that needs no server."""
+
+import base64
+import re
+from collections.abc import Callable, Iterable
+from pathlib import PurePosixPath
+from posixpath import normpath
+from typing import Any
+
+import msgspec
+from dash import html
+
+from lmc_dash.components import icons
+from lmc_dash.components.basics import brand
+from lmc_dash.components.content import Content, content
+from lmc_dash.components.results import results
+from lmc_dash.components.static import render
+from lmc_dash.figures.picture import Picture
+from lmc_dash.figures.theme import PALETTE
+from lmc_dash.folders import shipped
+
+ASSETS = shipped("assets")
+PLOTLY = "vendor/plotly.js"
+TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml", ".woff2": "font/woff2"}
+RELATIVE_IMPORT = re.compile(r'(from |import\()"(\.\.?/[^"]+)"(?!\)\.[A-Z])')  # but not a JSDoc type
+
+AssetUrl = Callable[[str], str]
+
+
+def head(asset_url: AssetUrl, script: str = "player/dash.js") -> str:
+    """What the dashboard needs in its <head>. It fetches at once all the modules that `script` imports."""
+    modules = [html.Link(rel="modulepreload", href=asset_url(name)) for name in _imported(script, lazy=False)]
+    return styles(asset_url) + render([html.Script(src=asset_url(PLOTLY), defer=True), *modules])
+
+
+def styles(asset_url: AssetUrl, sheets: Iterable[str] = ("base.css", "player.css")) -> str:
+    """The font, the palette, the icons and the style sheets."""
+    light, dark = ("".join(f"--{name}:{pair[i]};" for name, pair in PALETTE.items()) for i in (0, 1))
+    logo = inline("icon.svg")  # Chromium would fetch an icon again each time the address changes
+    font = (
+        f"font-family:Inter;font-weight:100 900;font-display:swap;src:url({asset_url('vendor/inter.woff2')})"
+    )
+    rules = (
+        f"@font-face{{{font}}}:root,.light{{{light}}}"
+        f"@media screen and (prefers-color-scheme:dark){{:root{{{dark}}}}}"
+        f".logo{{flex:none;width:1.7rem;height:1.7rem;background:url({logo}) center/contain}}"
+        f"{icons.stylesheet()}"
+    )
+    links = [html.Link(rel="stylesheet", href=asset_url(sheet)) for sheet in sheets]
+    first = [html.Meta(name="color-scheme", content="light dark"), html.Link(rel="icon", href=logo)]
+    return f"{render(first)}<style>{rules}</style>{render(links)}"
+
+
+def document(title: str, head: str, body: str, kind: str = "app") -> str:
+    metas = [
+        html.Meta(charSet="utf-8"),
+        html.Meta(name="viewport", content="width=device-width, initial-scale=1"),
+    ]
+    opening = render([*metas, html.Title(f"{title} · LMC Explorer" if title else "LMC Explorer")])
+    page = f'<head>{opening}{head}</head><body class="{kind}">{body}</body>'
+    return f'<!DOCTYPE html>\n<html lang="en">{page}</html>\n'
+
+
+def standalone(picture: Picture, title: str, credit: str = "", round: int | None = None) -> str:
+    """One file with the player, the panels and the numbers. It plays, or opens paused at `round`."""
+    caption = html.P(f"{picture['caption']} {credit}", className="caption")
+    body = render([html.Header([brand(), caption], className="masthead"), html.Main(results())])
+    scripts = (
+        f"<script>{(ASSETS / PLOTLY).read_text('utf-8')}</script>"
+        f'<script id="content" type="application/json">{script_json(static(content(picture)))}</script>'
+        '<script type="module">import { play } from "player/static.js";'
+        'const [results, content] = ["results", "content"].map((id) => document.getElementById(id));'
+        f"play(results, JSON.parse(content.text), {script_json(round)});</script>"
+    )
+    return document(title, styles(inline) + import_map("player/static.js"), body + scripts, "app standalone")
+
+
+def static(live: Content) -> Content:
+    """Content for a page with no Dash."""
+    return live | {"parts": {name: render(part) for name, part in live["parts"].items()}}
+
+
+def script_json(value: Any) -> str:
+    """JSON in which no text can end the <script> that holds it."""
+    return msgspec.json.encode(value).decode().replace("<", "\\u003c")
+
+
+def import_map(script: str) -> str:
+    """A script and all that it imports, inside the page: browsers load no module from a file: address."""
+    addresses = {}
+    for name in _imported(script):
+        source = RELATIVE_IMPORT.sub(
+            lambda found, name=name: f'{found[1]}"{_resolved(name, found[2])}"',  # type: ignore[misc]
+            (ASSETS / name).read_text("utf-8"),
+        )
+        addresses[name] = _data_url(name, source.encode())
+    return f'<script type="importmap">{script_json({"imports": addresses})}</script>'
+
+
+def inline(name: str) -> str:
+    return _data_url(name, (ASSETS / name).read_bytes())
+
+
+def _data_url(name: str, data: bytes) -> str:
+    return f"data:{TYPES[PurePosixPath(name).suffix]};base64,{base64.b64encode(data).decode()}"
+
+
+def _imported(script: str, lazy: bool = True) -> list[str]:
+    """The script, and every module that it needs. `lazy` includes those that it loads only on demand."""
+    names = [script]
+    for name in names:
+        for how, path in RELATIVE_IMPORT.findall((ASSETS / name).read_text("utf-8")):
+            if (lazy or how == "from ") and (found := _resolved(name, path)) not in names:
+                names.append(found)
+    return names
+
+
+def _resolved(importer: str, path: str) -> str:
+    return normpath(f"{importer}/../{path}")
