@@ -2,7 +2,10 @@
 
 import base64
 import re
+import zlib
 from collections.abc import Callable, Iterable
+from functools import cache
+from html import escape
 from pathlib import PurePosixPath
 from posixpath import normpath
 from typing import Any
@@ -20,7 +23,7 @@ from lmc_dash.figures.theme import PALETTE
 from lmc_dash.folders import shipped
 
 ASSETS = shipped("assets")
-PLOTLY = "vendor/plotly.js"
+PLOTLY, STANDALONE = "vendor/plotly.js", "player/standalone.js"
 TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml", ".woff2": "font/woff2"}
 RELATIVE_IMPORT = re.compile(r'(from |import\()"(\.\.?/[^"]+)"(?!\)\.[A-Z])')  # but not a JSDoc type
 
@@ -63,16 +66,43 @@ def document(title: str, head: str, body: str, kind: str = "app") -> str:
 
 def standalone(picture: Picture, title: str, credit: str = "", round: int | None = None) -> str:
     """One file with the player, the panels and the numbers. It plays, or opens paused at `round`."""
-    caption = html.P(f"{picture['caption']} {credit}", className="caption")
-    body = render([html.Header([brand(), caption], className="masthead"), html.Main(results())])
+    masthead = html.Header([brand(), _caption(picture, credit)], className="masthead")
+    return _playing(content(picture), title, [masthead, html.Main(results())], "app standalone", round)
+
+
+def cell(picture: Picture, credit: str = "") -> str:
+    """The plane and its verdicts for a notebook. A frame keeps its styles and keys apart from the notebook's.
+
+    Each frame carries its own scripts, so that it plays whichever other cells are cleared or run again.
+    """
+    shown = content(picture | {"panels": []})
+    page = _playing(shown, picture["title"], [html.Main(results()), _caption(picture, credit)], "app cell")
+    source = page.replace("&", "&amp;").replace("'", "&#39;")
+    named = escape(f"The information plane: {picture['title']}")
+    return f"""<iframe title="{named}" style="width:100%;height:720px;border:0" srcdoc='{source}'></iframe>"""
+
+
+def _caption(picture: Picture, credit: str) -> html.P:
+    return html.P(f"{picture['caption']} {credit}", className="caption")
+
+
+def _playing(shown: Content, title: str, body: list[Any], kind: str, round: int | None = None) -> str:
+    given = {"content": static(shown), "round": round, "plotly": _deflated_plotly()}
     scripts = (
-        f"<script>{(ASSETS / PLOTLY).read_text('utf-8')}</script>"
-        f'<script id="content" type="application/json">{script_json(static(content(picture)))}</script>'
-        '<script type="module">import { play } from "player/static.js";'
-        'const [results, content] = ["results", "content"].map((id) => document.getElementById(id));'
-        f"play(results, JSON.parse(content.text), {script_json(round)});</script>"
+        f'<script id="given" type="application/json">{script_json(given)}</script>'
+        f'<script type="module">import "{STANDALONE}";</script>'
     )
-    return document(title, styles(inline) + import_map("player/static.js"), body + scripts, "app standalone")
+    return document(title, styles(inline) + import_map(STANDALONE), render(body) + scripts, kind)
+
+
+@cache
+def _deflated_plotly() -> str:
+    return deflated((ASSETS / PLOTLY).read_bytes())
+
+
+def deflated(data: bytes) -> str:
+    """For `inflate` in the browser. A file that is opened from a disk has no server to compress it."""
+    return base64.b64encode(zlib.compress(data)).decode()
 
 
 def static(live: Content) -> Content:

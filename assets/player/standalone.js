@@ -1,0 +1,18 @@
+// Starts a page that holds all it needs: an exported file, or a notebook's cell.
+import { one } from "./dom.js";
+import { inflate } from "./layers.js";
+import { play } from "./static.js";
+
+/** @type {{content: Content, round: number | null, plotly: string}} */
+const { content, round, plotly } = JSON.parse(one("#given").textContent);
+
+if (document.body.classList.contains("cell")) {
+  // Where a notebook keeps the frame from us, it stays at the height that it was given.
+  const frame = /** @type {HTMLElement | null} */ (window.frameElement);
+  const fit = () => frame?.style.setProperty("height", `${document.body.offsetHeight + 1}px`);
+  new ResizeObserver(fit).observe(document.body);
+}
+
+const text = new TextDecoder().decode(await inflate({ deflated: plotly }));
+document.head.append(Object.assign(document.createElement("script"), { text }));
+await play(one("#results"), content, round);
