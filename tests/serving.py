@@ -63,15 +63,6 @@ class Program:
                 return [parent, *parent.children(recursive=True)]
         return []
 
-    def workers(self):
-        """The fork server's children."""
-        found = []
-        for process in self.family()[1:]:
-            with suppress(psutil.NoSuchProcess):
-                if process.ppid() != self.process.pid and alive(process):
-                    found.append(process)
-        return found
-
     def stop(self):
         family = self.family()
         self.process.terminate()

@@ -1,48 +1,60 @@
-"""A server, a real Redis and two real workers, none of which share a folder."""
+"""A real Redis, with TLS and a password, and two real workers that share no folder."""
 
-import json
 import os
 import shutil
 import subprocess
-from contextlib import ExitStack, suppress
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, suppress
 
+import numpy as np
+import psutil
 import pytest
 
 from lmc_dash.errors import InputError
-from tests.serving import Program, Server, alive, eventually, free_port
-from tests.visitor import Visitor, alone, numbers
+from lmc_dash.experiment.store import Store
+from lmc_dash.jobs import Scheduler, get_runs
+from lmc_dash.jobs.limits import Limits
+from tests.made_up import experiment
+from tests.serving import Program, eventually, free_port
 
 if not os.environ.get("CI"):
     pytest.importorskip("celery")
-    if not shutil.which("redis-server"):
-        pytest.skip("redis-server is not on PATH", allow_module_level=True)
+    if not (shutil.which("redis-server") and shutil.which("openssl")):
+        pytest.skip("redis-server or openssl is not on PATH", allow_module_level=True)
 
-import redis
+from lmc_dash.jobs import broker
 
-from lmc_dash.web import broker
-
-SLOW = "dataset=musk&learner=sklearn&rounds=2000&runs=4"
+SLOW = experiment("musk", learner="sklearn", rounds=5000, runs=4, label_noise=0.2)
+CERTIFY = (
+    "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=test "
+    "-addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem"
+)
+REDIS = (
+    "redis-server --bind 127.0.0.1 --port 0 --tls-cert-file cert.pem --tls-key-file key.pem "
+    "--tls-auth-clients no --requirepass secret --tls-port"
+)
 
 
 class Cluster:
     def __init__(self, folder, stack):
-        self.folder, self.stack, self.port = folder, stack, free_port()
-        self.url = f"redis://127.0.0.1:{self.port}/0"
-        self.redis = redis.Redis.from_url(self.url)
+        self.folder, self.stack, self.port, self.started = folder, stack, free_port(), []
+        self.url = f"rediss://:secret@127.0.0.1:{self.port}/0?ssl_ca_certs={folder / 'cert.pem'}"
+        subprocess.run(CERTIFY.split(), cwd=folder, check=True, capture_output=True)
+        self.app = broker.celery_app(self.url)
         self.start_redis()
-        self.server = stack.enter_context(Server(folder / "server", "--broker", self.url))
-        self.visitor = Visitor(self.server.url)
-        self.started = []
+        self.trainer = stack.enter_context(closing(broker.CeleryTrainer(self.url)))
+        self.scheduler = Scheduler(Store(on_disk=False), self.trainer, Limits(patience_seconds=30))
 
     def start_redis(self):
-        command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
-        self.redis_process = subprocess.Popen(command, cwd=self.folder, stdout=subprocess.DEVNULL)
-        self.stack.enter_context(self.redis_process)
-        self.stack.callback(self.redis_process.kill)
+        command = [*REDIS.split(), str(self.port), "--save", ""]
+        self.redis = subprocess.Popen(command, cwd=self.folder, stdout=subprocess.DEVNULL)
+        self.stack.enter_context(self.redis)
+        self.stack.callback(self.redis.kill)
 
         def answers():
-            with suppress(redis.ConnectionError):
-                return self.redis.ping()
+            with suppress(*broker.UNREACHABLE):
+                return self.app.backend.client.ping()
 
         eventually(answers)
 
@@ -52,8 +64,21 @@ class Cluster:
             env = {"LMC_HOME": self.folder / f"worker-{len(self.started)}", "LMC_CORES": 1}
             worker = Program("-m", "lmc_dash", "worker", "--broker", self.url, env=env)
             self.started.append(self.stack.enter_context(worker))
-        eventually(lambda: self.visitor.load()["cores"] == count, 120)
+        eventually(lambda: self.trainer.cores == count, 120)
         return running
+
+    def right_despite(self, fault, which):
+        """Whether the runs are those of this process, when `fault` strikes after the first are in."""
+        messages, faults = set(), [fault]
+
+        def progress(state):
+            messages.add(state.message)
+            if state.done[0] and faults and not state.final:
+                faults.pop()()
+
+        assert self.scheduler.ensure_runs([which], progress, confirmed=True).state == "done", messages
+        assert not faults
+        return same(self.scheduler.store.first_runs(which), get_runs([which], cache=False)[0])
 
 
 @pytest.fixture(scope="module")
@@ -62,44 +87,69 @@ def cluster(tmp_path_factory):
         yield Cluster(tmp_path_factory.mktemp("cluster"), stack)
 
 
-def cpu_seconds(program):
-    return sum(process.cpu_times().user for process in program.workers())
+def same(ours, theirs):
+    return np.array_equal([run.curves for run in ours], [run.curves for run in theirs])
 
 
-def test_with_no_worker_the_page_is_told(cluster):
-    state = cluster.visitor.ask("dataset=heart").poll()
-    assert (state["state"], state["message"]) == ("queued", broker.NO_WORKER)
-    cluster.redis.set("lmc:worker:old", json.dumps({"name": "old", "cores": 8, "version": "another"}))
-    assert cluster.visitor.until(lambda state: state["message"] == broker.OTHER_VERSION)["state"] == "queued"
-    cluster.redis.delete("lmc:worker:old")
-    cluster.visitor.stop()
+def cpu_seconds(workers):
+    return np.array([psutil.Process(worker.process.pid).cpu_times().user for worker in workers])
+
+
+def test_with_no_worker_the_caller_is_told(cluster):
+    eventually(lambda: cluster.trainer.trouble == broker.NO_WORKER)
+    scheduler = Scheduler(Store(), cluster.trainer, Limits(patience_seconds=0.1))
+    assert scheduler.ensure_runs([experiment()]).message == broker.NO_WORKER
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("ssl_ca_certs", "unused", "certificate verify failed"),
+        ("secret", "wrong-secret", "password"),
+        ("127.0.0.1", "localhost", "Hostname mismatch"),
+        ("?", "?ssl_cert_reqs=CERT_REQUIRED&", broker.NO_WORKER),
+        ("?", "?ssl_cert_reqs=required&", broker.NO_WORKER),
+    ],
+)
+def test_tls_connects_or_says_why_not(cluster, old, new, words):
+    with closing(broker.CeleryTrainer(cluster.url.replace(old, new, 1))) as trainer:
+        assert words in eventually(lambda: trainer.trouble)
+        assert "secret" not in trainer.trouble
 
 
 def test_a_sweep_spreads_over_the_workers_and_gives_the_same_numbers(cluster):
     workers = cluster.workers(2)
-    before = list(map(cpu_seconds, workers))
-    view = cluster.visitor.see("view=compare&dataset=credit&runs=100&sweep=depth&values=2,4,6")
-    assert all(cpu_seconds(worker) > was + 0.05 for worker, was in zip(workers, before, strict=True))
-    assert len(view["queries"]) == 3 and not cluster.server.workers()
-    for query in view["queries"]:
-        assert numbers(cluster.visitor, query) == alone(query)
+    sweep = [experiment("credit", runs=100, depth=depth) for depth in (2, 4, 6)]
+    before = cpu_seconds(workers)
+    theirs = get_runs(sweep, broker=cluster.url, cache=False)
+    spent = cpu_seconds(workers) - before
+    assert spent.min() > spent.sum() / 5
+    assert all(map(same, theirs, get_runs(sweep, cache=False)))
 
 
-def test_an_upload_reaches_workers_that_cannot_see_it(cluster):
+def test_a_worker_of_another_version_is_not_used(cluster, monkeypatch):
     cluster.workers(2)
-    table = "a,b,label\n" + "".join(f"{row % 7},{row % 5},{'xy'[row % 2]}\n" for row in range(60))
-    assert cluster.visitor.see(f"dataset={cluster.visitor.upload('mine.csv', table)}")["done"] == [100]
+    monkeypatch.setattr(broker, "queue_name", lambda: "lmc-another")
+    with closing(broker.CeleryTrainer(cluster.url)) as trainer:
+        eventually(lambda: trainer.trouble == broker.OTHER_VERSION)
+        assert trainer.cores == 0
 
 
-def test_stop_reaches_the_workers(cluster):
-    workers = cluster.workers(2)
-    before = list(map(cpu_seconds, workers))
-    processes = [process for worker in workers for process in worker.workers()]
-    cluster.visitor.ask(SLOW, confirmed=True)
-    cluster.visitor.until(lambda _: all(cpu_seconds(w) > was for w, was in zip(workers, before, strict=True)))
-    assert Visitor(cluster.server.url).see("dataset=heart&runs=5&seed=1")["done"] == [5]
-    cluster.visitor.stop()
-    eventually(lambda: sum(not alive(process) for process in processes) == 2, 10)
+def test_slow_runs_report_their_rounds_lock_nobody_out_and_can_be_stopped(cluster):
+    workers, states, stop = cluster.workers(2), [], threading.Event()
+    with ThreadPoolExecutor(1) as thread, ExitStack() as stack:
+        stack.callback(stop.set)
+        thread.submit(cluster.scheduler.ensure_runs, [SLOW], states.append, stop=stop, confirmed=True)
+        eventually(lambda: states and states[-1].fraction, 60)
+        assert cluster.scheduler.ensure_runs([experiment(seed=1)]).state == "done"
+        assert states[-1].done == (0,)
+
+    def idle():
+        before = cpu_seconds(workers)
+        threading.Event().wait(0.5)
+        return (cpu_seconds(workers) - before).sum() < 0.03
+
+    eventually(idle, 10)
 
 
 def test_a_pickle_on_the_broker_is_not_opened(cluster, tmp_path):
@@ -108,42 +158,36 @@ def test_a_pickle_on_the_broker_is_not_opened(cluster, tmp_path):
             return os.mkdir, (str(tmp_path / "unpickled"),)
 
     workers = cluster.workers(2)
-    sender = broker.RemoteWorkers(cluster.url)._link
-    for key in cluster.redis.keys("lmc:worker:*"):
-        queue = json.loads(cluster.redis.get(key))["name"]
-        sender.task.apply_async([Marker(), "", []], queue=queue, serializer="pickle")
-    eventually(lambda: all("Refusing to deserialize" in worker.output for worker in workers))
+    cluster.app.send_task(broker.TASK, [Marker()], serializer="pickle", ignore_result=True)
+    eventually(lambda: any("Refusing to deserialize" in worker.output for worker in workers))
     assert not (tmp_path / "unpickled").exists()
-    assert cluster.visitor.see("dataset=heart&runs=5&seed=2")["done"] == [5]
 
 
 def test_a_restart_of_redis_loses_nothing(cluster):
+    def restart():
+        cluster.redis.kill()
+        eventually(lambda: cluster.trainer.trouble.startswith(broker.NO_BROKER))
+        cluster.start_redis()
+
     cluster.workers(2)
-    visitor, query = cluster.visitor, "dataset=credit&runs=300&seed=3"
-    visitor.ask(query).until(lambda state: state["done"][0] > 0)
-    cluster.redis_process.kill()
-    assert visitor.until(lambda state: state["message"])["message"] == broker.NO_BROKER
-    cluster.start_redis()
-    assert visitor.outcome()["state"] == "done"
-    assert numbers(visitor, query) == alone(query)
+    assert cluster.right_despite(restart, experiment("credit", runs=300, seed=3))
 
 
-def test_a_workers_death_loses_nothing_and_leaves_no_process(cluster):
+def test_a_workers_death_loses_nothing(cluster):
     doomed, other = cluster.workers(2)
-    visitor, query = cluster.visitor, "dataset=credit&runs=300&seed=4"
-    assert visitor.ask(query).until(lambda state: state["done"][0] > 0)["state"] == "running"
-    families = doomed.family() + other.family()
-    doomed.process.kill()
-    assert visitor.outcome()["state"] == "done"
-    assert numbers(visitor, query) == alone(query)
-    visitor.ask(SLOW, confirmed=True).poll()
+    assert cluster.right_despite(doomed.process.kill, experiment("credit", runs=300, seed=4))
     other.process.terminate()
-    eventually(lambda: not any(map(alive, families)), 8)
-    assert visitor.until(lambda state: state["message"])["message"] == broker.NO_WORKER
+    assert other.process.wait(10) == 0
+
+
+def test_a_batch_that_keeps_killing_its_worker_is_given_up(cluster, monkeypatch):
+    monkeypatch.setattr(cluster.trainer, "_follow", lambda *_: {"worker": "gone", "rounds": 3})
+    with pytest.raises(InputError, match="keep dying"):
+        cluster.trainer.train(experiment(), [0], lambda _: None)
 
 
 @pytest.mark.parametrize("url", ["localhost:6379", "amqp://localhost", "redis://:secret@localhost:port"])
 def test_a_bad_url_is_named_but_not_repeated(url):
     with pytest.raises(InputError, match="must be a Redis URL") as refusal:
-        broker.RemoteWorkers(url)
+        broker.CeleryTrainer(url)
     assert "secret" not in str(refusal.value)

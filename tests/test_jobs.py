@@ -1,252 +1,314 @@
-"""The scheduler's decisions, with a pool whose batches end when the test says so."""
+"""The scheduler's decisions, with a trainer whose rounds take as long as the test says; then real runs."""
 
+import _thread
+import gc
+import subprocess
+import sys
 import threading
 import time
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from itertools import count
 
 import numpy as np
 import pytest
 
-from lmc_dash.data import catalogue
 from lmc_dash.errors import InputError
-from lmc_dash.experiment import codec
-from lmc_dash.experiment import store as store_module
-from lmc_dash.experiment.definition import Experiment
-from lmc_dash.experiment.records import Run
+from lmc_dash.experiment.definition import Experiment, binned
 from lmc_dash.experiment.store import Store
-from lmc_dash.jobs import tickets
-from lmc_dash.jobs.cost import estimate
-from lmc_dash.jobs.limits import Limits
-from lmc_dash.jobs.pool import Failed, Interrupted
-from lmc_dash.jobs.scheduler import Scheduler
-from lmc_dash.settings import Settings
-from lmc_dash.theory.records import Geometry
+from lmc_dash.experiment.training import train_run
+from lmc_dash.jobs import Scheduler, get_runs
+from lmc_dash.jobs import scheduler as scheduling
+from lmc_dash.jobs.limits import MB, Limits
+from lmc_dash.learners import LEARNERS
+from tests.made_up import experiment, made_up_run
 from tests.serving import eventually
 
 
-class HeldPool:
-    batch_seconds, cores, trouble = 0.08, 2, "nobody is here"
+class PacedTrainer:
+    batch_seconds, turn_seconds, cores, machines, trouble = 0.04, 0.1, 2, 1, ""
 
     def __init__(self):
-        self.held = set()  # the seeds whose batches do not end
+        self.stuck = set()  # the seeds whose round does not end
+        self.pace = {}  # by seed, the seconds that a round takes; the others are instant
         self.faults = []  # what the next batches raise
-        self.active = []
-        self.most_active = 0
+        self.started = []  # the seed of each batch in progress, be it computing or waiting for its turn
         self.trained = []
-        self.lock = threading.Lock()
+        self.rounds = []  # the seed of each paced round
 
-    def train(self, batch, wanted):
-        seed = batch.settings.seed
-        with self.lock:
-            self.active.append(seed)
-            self.most_active = max(self.most_active, len(self.active))
-            fault = self.faults.pop() if self.faults else None
+    def train(self, which, indices, on_round):
+        seed, rounds = which.settings.seed, which.settings.rounds
+        self.started.append(seed)
         try:
-            time.sleep(0.002)
-            while seed in self.held:
+            on_round(0)
+            while seed in self.stuck:
                 time.sleep(0.005)
-                if not wanted():
-                    raise Interrupted
-            if fault:
-                raise fault
-            self.trained.extend((seed, index) for index in batch.indices)
-            return [codec.pack(Run(np.full(3, k), Geometry(*[0.0] * 8), None)) for k in batch.indices]
+            if self.faults:
+                raise self.faults.pop()
+            for place, index in enumerate(indices):
+                for done in range(1, rounds + 1) if seed in self.pace else [rounds]:
+                    time.sleep(self.pace.get(seed, 0))
+                    self.rounds.append(seed)
+                    on_round(place * rounds + done)
+                self.trained.append((seed, index))
+                yield made_up_run(which, index)
         finally:
-            self.active.remove(seed)
+            self.started.remove(seed)
 
-    def close(self):
-        self.held.clear()
+
+class Caller:
+    """A call of `ensure_runs`, in a thread."""
+
+    def __init__(self, threads, scheduler, experiments, options):
+        self.states, self.stop = [], threading.Event()
+        options = {"stop": self.stop, "confirmed": True} | options
+        self._call = threads.submit(scheduler.ensure_runs, experiments, self.states.append, **options)
+        eventually(lambda: self.states or self._call.done())
+
+    @property
+    def now(self):
+        return self.states[-1]
+
+    @property
+    def end(self):
+        return self._call.result(30)
 
 
 @pytest.fixture
-def pool():
-    return HeldPool()
+def trainer():
+    made_up_run(experiment(), 0)
+    return PacedTrainer()
 
 
 @pytest.fixture
-def start(pool):
-    made = []
+def start(trainer):
+    """Makes a scheduler with some limits, and gives a function that asks it for experiments."""
+    callers = []
 
-    def make(**limits):
-        made.append(Scheduler(Store(), pool, Limits(**limits)))
-        return made[-1]
+    def make(store=None, **limits):
+        def ask(*experiments, **options):
+            callers.append(Caller(threads, ask.scheduler, experiments, options))
+            return callers[-1]
 
-    yield make
-    for scheduler in made:
-        scheduler.close()
+        ask.scheduler = Scheduler(store or Store(), trainer, Limits(**limits))
+        return ask
 
-
-def small(seed=0, runs=20, **settings):
-    return Experiment(catalogue.load("heart"), Settings(seed=seed, runs=runs, **settings))
-
-
-def huge(seed=0, runs=20):
-    return Experiment(
-        catalogue.load("credit"), Settings(seed=seed, runs=runs, learner="sklearn", rounds=5000)
-    )
+    with ThreadPoolExecutor(100) as threads:
+        yield make
+        trainer.stuck.clear()
+        for caller in callers:
+            caller.stop.set()
+    eventually(lambda: not trainer.started)
 
 
-def outcome(scheduler, ticket):
-    eventually(lambda: scheduler.status(ticket).final)
-    return scheduler.status(ticket)
+def runs_of(seed, runs):
+    return [(seed, index) for index in range(runs)]
 
 
-def runs_of(seed, count):
-    return [(seed, index) for index in range(count)]
+def needing(megabytes, **settings):
+    """An experiment whose runs are thought to take that much memory."""
+    made = experiment(**settings)
+    vars(made)["working_bytes"] = megabytes * MB
+    return made
 
 
-def test_identical_requests_share_one_computation_and_one_stop_stops_nobody_else(start, pool):
-    scheduler, pool.held = start(), {0}
-    first, *others = [scheduler.submit([small()]) for _ in range(60)]
-    scheduler.withdraw(first)
-    assert {scheduler.status(ticket).state for ticket in others} == {"running"}
-    pool.held.clear()
-    assert {outcome(scheduler, ticket).done for ticket in others} == {(20,)}
-    assert sorted(pool.trained) == runs_of(0, 20)
+def test_identical_requests_share_one_computation_and_one_stop_stops_nobody_else(start, trainer):
+    ask, trainer.stuck = start(), {0}
+    first, *others = [ask(experiment()) for _ in range(20)]
+    first.stop.set()
+    assert first.end.state == "stopped"
+    trainer.stuck.clear()
+    assert {(each.end.state, each.end.done) for each in others} == {("done", (20,))}
+    assert sorted(trainer.trained) == runs_of(0, 20)
 
 
-def test_only_missing_runs_are_computed(start, pool):
-    scheduler = start()
-    scheduler.store.save(small().key, 25, Run(np.full(3, 25), Geometry(*[0.0] * 8), None))
-    outcome(scheduler, scheduler.submit([small()]))
-    assert scheduler.submit([small(scale="range", runs=10)]).ended.state == "done"
-    assert outcome(scheduler, scheduler.submit([small(runs=30), small(runs=22)])).done == (30, 22)
-    assert sorted(pool.trained) == [run for run in runs_of(0, 30) if run != (0, 25)]
-    assert [run.curves[0] for run in scheduler.store.first_runs(small().key, 99)] == list(range(30))
+def test_only_missing_runs_are_computed(start, trainer):
+    ask, longer = start(), experiment(runs=30)
+    ask.scheduler.store.save(longer, {25: made_up_run(longer, 25)})
+    assert ask(experiment()).end.done == (20,)
+    assert [each.state for each in ask(experiment(scale="range", runs=10, rounds=50)).states] == ["done"]
+    assert ask(longer, experiment(runs=22)).end.done == (30, 22)
+    assert sorted(trainer.trained) == [run for run in runs_of(0, 30) if run != (0, 25)]
 
 
-def test_work_is_bounded_by_the_cores_and_one_request_uses_them_all(start, pool):
-    scheduler = start()
-    for ticket in [scheduler.submit([small(seed)]) for seed in range(30)]:
-        assert outcome(scheduler, ticket).state == "done"
-    assert pool.most_active == 2
-    pool.held = {99}
-    scheduler.submit([huge(99)], confirmed=True)
-    eventually(lambda: pool.active == [99, 99])
+def test_one_request_uses_every_core_and_no_more(start, trainer):
+    ask, trainer.stuck = start(), {0}
+    caller = ask(experiment())
+    eventually(lambda: len(caller.states) > 20)
+    assert trainer.started == [0, 0]
 
 
-def test_waiting_requests_know_their_place_and_a_full_queue_says_so(start, pool):
-    scheduler, pool.held = start(queue=4), {0}
-    admitted = [scheduler.submit([huge(seed)], confirmed=True) for seed in range(4)]
-    assert [(each.state, each.place) for each in map(scheduler.status, admitted)] == [
+def test_the_curves_of_a_sweep_sharpen_together_and_a_grid_fills_in_order(start, trainer):
+    trainer.cores, trainer.batch_seconds = 1, 0
+    assert start()(*[experiment(seed=seed, runs=4) for seed in range(200)]).end.done == (4,) * 200
+    assert trainer.trained[:24] == [(seed, index) for index in range(2) for seed in range(12)]
+    assert max(seed for seed, _ in trainer.trained[:200]) < 70
+
+
+def test_waiting_requests_know_their_place_and_a_full_queue_says_so(start, trainer):
+    trainer.batch_seconds = 60  # so that no turn is overdue
+    ask, trainer.stuck = start(queue=4), {0}
+    callers = [ask(experiment(seed=seed)) for seed in range(4)]
+    assert [(each.now.state, each.now.place) for each in callers] == [
         ("running", None),
-        ("queued", 1),
-        ("queued", 2),
-        ("queued", 3),
+        *[("queued", place) for place in (1, 2, 3)],
     ]
-    assert "queue is full" in scheduler.submit([small(9)]).ended.message
-    scheduler.withdraw(admitted[1])
-    assert scheduler.status(admitted[2]).place == 1
-    assert outcome(scheduler, scheduler.submit([small(9)])).state == "done"
+    assert ask(experiment(seed=9)).end.message == scheduling.FULL
+    callers[1].stop.set()
+    eventually(lambda: callers[2].now.place == 1)
 
 
-def test_runs_that_hold_every_core_starve_no_small_request(start, pool):
-    scheduler, pool.held = start(), set(range(10))
-    long_ones = [scheduler.submit([huge(seed)], confirmed=True) for seed in range(10)]
-    assert outcome(scheduler, scheduler.submit([small(99)])).state == "done"
-    assert pool.active == [0, 0]
-    assert not any(scheduler.status(ticket).final for ticket in long_ones)
+def test_rounds_that_hold_every_core_lock_nobody_out(start, trainer):
+    ask, trainer.stuck = start(), set(range(6))
+    heavy = ask(*[experiment(seed=seed) for seed in range(6)], user="same")
+    assert ask(experiment(seed=99), user="same").end.state == "done"
+    assert not heavy.now.final
 
 
-def test_long_requests_take_turns_and_waiting_lifts_them_past_short_ones():
-    def ticket(seconds, since):
-        return tickets.Ticket([(tickets.Work(small(), seconds, 0), 1)], waiting_since=since)
-
-    first, second = ticket(600, since=0), ticket(900, since=0.5)
-    assert first.urgency(now=0.9) > second.urgency(now=0.9)
-    first.charge(tickets.TURN_SECONDS, now=1)
-    assert first.urgency(now=1) < second.urgency(now=1)
-    assert second.urgency(now=10) < ticket(0.5, since=10).urgency(now=10)
-    assert second.urgency(now=100) > ticket(0.5, since=100).urgency(now=100)
-
-
-def test_work_that_nobody_watches_stops(start, pool):
-    scheduler, pool.held = start(patience_seconds=0.3), {0}
-    ticket = scheduler.submit([huge()], confirmed=True)
-    eventually(lambda: pool.active)
-    eventually(lambda: ticket.ended and not pool.active)
-    assert not pool.trained
+def test_a_long_run_waits_while_a_newcomer_has_the_core_and_then_goes_on(start, trainer):
+    trainer.cores, trainer.batch_seconds, trainer.pace = 1, 10, {0: 0.002, 1: 0.002}
+    ask = start()
+    long = ask(experiment(runs=1, rounds=1000))
+    eventually(lambda: len(trainer.rounds) > 400)
+    assert ask(experiment(seed=1, runs=1, rounds=20)).end.state == long.end.state == "done"
+    first = trainer.rounds.index(1)
+    assert trainer.rounds[first : first + 20] == [1] * 20
+    assert trainer.rounds.count(0) == 1000
 
 
-def test_a_long_request_is_asked_about_before_anything_starts(start, pool):
-    scheduler = start(confirm_seconds=1)
-    asked = scheduler.submit([huge()]).ended
-    assert (asked.state, asked.done) == ("confirm", (0,))
-    assert asked.seconds == pytest.approx(10 * estimate(huge()).seconds, abs=0.1)
-    assert "This would take about" in asked.message
-    assert scheduler.load()["requests"] == pool.most_active == 0
-    assert outcome(scheduler, scheduler.submit([huge()], confirmed=True)).state == "done"
+def test_users_get_equal_shares_however_many_requests_they_make(start, trainer):
+    trainer.cores, trainer.pace = 1, dict.fromkeys(range(5), 0.002)
+    ask = start()
+    for seed in range(5):
+        ask(experiment(seed=seed, rounds=5000), user="greedy" if seed else "modest")
+    eventually(lambda: len(trainer.rounds) > 1000)
+    assert 0.35 < trainer.rounds[:1000].count(0) / 1000 < 0.65
 
 
-@pytest.mark.parametrize(
-    ("limit", "words"), [({"max_minutes": 0.5}, "limit is 30 seconds"), ({"max_memory_mb": 20}, "is 20 MB")]
-)
-def test_confirming_does_not_lift_a_limit(start, pool, limit, words):
-    refused = start(**limit).submit([huge()], confirmed=True).ended
-    assert refused.state == "error" and words in refused.message
-    assert pool.most_active == 0
+def test_memory_is_shared_out_before_runs_begin(start, trainer):
+    ask, trainer.stuck = start(max_memory_mb=1000), {0}
+    ask(needing(400), user="first")
+    second = ask(needing(900, seed=1))
+    assert ask(needing(100, seed=2)).end.state == "done"
+    third = ask(needing(400, seed=3))  # which would fit, and so keep the second waiting
+    eventually(lambda: len(third.states) > 8)
+    assert (trainer.started, second.now.state, third.now.state) == ([0], "queued", "queued")
+    trainer.stuck.clear()
+    assert second.end.state == third.end.state == "done"
 
 
-def test_results_larger_than_the_cache_are_refused(start, monkeypatch):
+def test_a_run_that_outgrows_the_memory_is_stopped(start, trainer, monkeypatch):
+    class Swelling:
+        sizes = count(step=400 * MB)
+        rss = property(lambda self: next(self.sizes))
+        memory_info = lambda self: self  # noqa: E731
+
+    monkeypatch.setattr(scheduling.psutil, "Process", Swelling)
+    trainer.pace = {0: 0.01}
+    assert start(max_memory_mb=1000)(experiment(rounds=5000)).end.message == scheduling.NO_MEMORY
+
+
+def test_an_ended_request_keeps_none_of_its_data(start, trainer):
+    ask, trainer.pace = start(), {0: 0.01}
+    which, stop = experiment(upload="upload-a"), threading.Event()
+    data = weakref.ref(which.dataset)
+    assert ask.scheduler.ensure_runs([which], lambda _: stop.set(), stop=stop).state == "stopped"
+    del which
+    gc.disable()  # a large table should not have to wait for a collection
+    try:
+        eventually(lambda: data() is None, 5)
+    finally:
+        gc.enable()
+
+
+def test_the_time_left_comes_from_the_rounds_that_have_passed(start, trainer):
+    trainer.pace = {0: 0.004, 1: 0.001}
+    reports = []
+    both = [experiment(seed=seed, runs=4, rounds=150) for seed in (0, 1)]
+    start().scheduler.ensure_runs(both, lambda state: reports.append((time.monotonic(), state)))
+    fractions = [state.fraction for _, state in reports]
+    assert fractions == sorted(fractions) and fractions[-1] == 1
+    assert any(state.fraction > 0 and state.done == (0, 0) for _, state in reports)
+    at, state = next(report for report in reports if report[1].fraction > 0.3)
+    assert 1 / 1.5 < state.seconds_left / (reports[-1][0] - at) < 1.5
+
+
+def test_a_long_request_is_asked_about_once_and_keeps_its_runs(start, trainer):
+    ask, trainer.pace = start(confirm_seconds=0.3), {0: 0.01}
+    long = experiment(runs=400, rounds=5)  # 10 s on two cores
+    asked = ask(long, confirmed=False).end
+    assert asked.state == "confirm" and "This would take about" in asked.message
+    assert asked.seconds_left > 9 and 0 < asked.done[0] <= len(ask.scheduler.store.first_runs(long))
+    ask(long, confirmed=True)
+    reloaded = ask(long, confirmed=False)
+    eventually(lambda: reloaded.now.done[0] > asked.done[0] + 30)
+    assert reloaded.now.state == "running"
+
+
+def test_confirming_does_not_lift_the_time_limit(start, trainer):
+    trainer.pace = {0: 0.01}
+    refused = start(confirm_seconds=0.1, max_minutes=0.5)(experiment(runs=500)).end
+    assert refused.state == "error" and "limit is 30 seconds" in refused.message
+
+
+def test_the_time_limit_holds_for_a_round_that_never_ends(start, trainer):
+    trainer.stuck = {0}
+    assert "limit is" in start(max_minutes=0.005)(experiment()).end.message
+
+
+def test_what_could_never_fit_is_refused_before_it_starts(start, trainer, monkeypatch):
     monkeypatch.setenv("LMC_CACHE_MB", "100")
-    assert "cache holds 100 MB" in start().submit([small(runs=500, rounds=5000)], True).ended.message
+    ask = start(max_memory_mb=5)
+    assert "cache holds 100 MB" in ask(experiment(runs=500, rounds=5000)).end.message
+    assert "limit is 5 MB" in ask(experiment("musk")).end.message
+    assert not trainer.rounds
 
 
-def test_the_time_limit_holds_when_the_estimate_was_wrong(start, pool):
-    scheduler, pool.held = start(max_minutes=0.005), {0}
-    assert "reached the server's limit" in outcome(scheduler, scheduler.submit([small()])).message
-
-
-def test_an_interrupted_batch_is_tried_again(start, pool):
-    scheduler, pool.faults = start(), [Interrupted, Interrupted]
-    assert outcome(scheduler, scheduler.submit([small()])).state == "done"
-    assert sorted(pool.trained) == runs_of(0, 20)
+def test_removing_an_upload_stops_its_jobs_and_removes_its_results(start, trainer):
+    ask, trainer.pace = start(), {0: 0.001}
+    mine = experiment(upload="upload-mine", runs=500, rounds=20)
+    caller, other = ask(mine), ask(experiment(upload="upload-other", rounds=20))
+    eventually(lambda: caller.now.done[0])
+    ask.scheduler.forget("upload-mine")
+    assert (caller.end.message, other.end.state) == (scheduling.REMOVED, "done")
+    eventually(lambda: not ask.scheduler.load()["computing"])
+    assert not Store().load(mine, range(500)) and not ask.scheduler.store.load(mine, range(500))
 
 
 @pytest.mark.parametrize(
-    ("faults", "words"),
-    [([Interrupted] * 3, "keeps being killed"), ([Failed("it broke")], "it broke"), ([KeyError], "KeyError")],
+    ("fault", "words"),
+    [(InputError("it broke"), "it broke"), (KeyError, "KeyError"), (MemoryError, "memory")],
 )
-def test_a_failure_is_told_and_not_cached(start, pool, faults, words):
-    scheduler, pool.faults = start(), list(faults)
-    failed = outcome(scheduler, scheduler.submit([small(runs=1)]))
+def test_a_failure_is_told_and_not_cached(start, trainer, fault, words):
+    ask, trainer.faults = start(), [fault]
+    failed = ask(experiment(runs=1)).end
     assert failed.state == "error" and words in failed.message
-    assert outcome(scheduler, scheduler.submit([small(runs=1)])).state == "done"
+    assert ask(experiment(runs=1)).end.state == "done"
 
 
-def test_runs_evicted_in_mid_job_are_computed_again(start, pool, private_home, monkeypatch):
-    monkeypatch.setattr(store_module, "MEMORY_BYTES", 0)
-    scheduler = start()
-    outcome(scheduler, scheduler.submit([small(runs=5)]))
-    pool.held = {0}
-    ticket = scheduler.submit([small()])
+def test_runs_lost_in_mid_job_are_computed_again(start, trainer, private_home):
+    ask = start(Store(memory_bytes=0))
+    assert ask(experiment(runs=5)).end.state == "done"
+    trainer.stuck = {0}
+    caller = ask(experiment())
     (private_home / "results" / "cache.db").unlink()
-    pool.held.clear()
-    assert outcome(scheduler, ticket).state == "done"
-    assert len(list(scheduler.store.first_runs(small().key, 20))) == 20
+    trainer.stuck.clear()
+    assert caller.end.state == "done"
+    assert len(Store().first_runs(experiment())) == 20
 
 
-def test_runs_that_cannot_be_kept_end_in_an_error_not_a_loop(start, pool, private_home, monkeypatch):
-    monkeypatch.setattr(store_module, "MEMORY_BYTES", 0)
+def test_runs_that_cannot_be_kept_end_in_an_error_not_a_loop(start, trainer, private_home):
     private_home.write_text("no disk")
-    scheduler = start()
-    assert "cannot keep" in outcome(scheduler, scheduler.submit([small()])).message
-    assert len(pool.trained) == 40
+    assert start(Store(memory_bytes=0))(experiment()).end.message == scheduling.CANNOT_KEEP
+    assert len(trainer.trained) == 40
 
 
-def test_with_no_cores_a_request_waits_and_then_says_why(start, pool):
-    pool.cores = 0
-    scheduler = start(patience_seconds=0.5)
-    ticket = scheduler.submit([small()])
-    assert (scheduler.status(ticket).state, scheduler.status(ticket).message) == ("queued", pool.trouble)
-    assert (outcome(scheduler, ticket).state, ticket.ended.message) == ("error", pool.trouble)
-
-
-def test_the_estimate_follows_the_settings():
-    usual = estimate(small(rounds=1000))
-    for lighter in ({"rounds": 100}, {"depth": 1}, {"test_size": 0.9}, {"bins": 2}):
-        assert estimate(small(**{"rounds": 1000} | lighter)).seconds < usual.seconds
-    for learner in ("sklearn", "forest"):
-        assert estimate(small(rounds=1000, learner=learner)).seconds > 10 * usual.seconds
+def test_with_no_cores_a_request_waits_and_then_says_why(start, trainer):
+    trainer.cores, trainer.trouble = 0, "nobody is here"
+    caller = start(patience_seconds=0.5)(experiment())
+    assert (caller.states[0].state, caller.states[0].message) == ("queued", trainer.trouble)
+    assert (caller.end.state, caller.end.message) == ("error", trainer.trouble)
 
 
 @pytest.mark.parametrize("text", ["many", "0", "-1", "2.5", "nan"])
@@ -254,3 +316,49 @@ def test_a_bad_limit_is_named(monkeypatch, text):
     monkeypatch.setenv("LMC_QUEUE", text)
     with pytest.raises(InputError, match="LMC_QUEUE must be a whole number above 0"):
         Limits.from_environment()
+
+
+def test_the_numbers_are_those_of_plain_training_whatever_the_threads_and_the_cache():
+    short = experiment(runs=6, rounds=7)
+    plain = [train_run(binned(short.dataset, 100), short.settings, index).curves for index in range(6)]
+    get_runs([experiment(runs=3, rounds=30)])
+    for options in ({"jobs": 1, "cache": False}, {"jobs": 4}, {}):
+        assert np.array_equal([run.curves for run in get_runs([short], **options)[0]], plain)
+
+
+def test_a_result_larger_than_the_cache_is_still_returned(monkeypatch):
+    monkeypatch.setenv("LMC_CACHE_MB", "0")
+    assert list(map(len, get_runs([experiment(), experiment(seed=1, runs=3)]))) == [20, 3]
+
+
+def test_a_cached_experiment_loads_no_compiler():
+    get_runs([experiment(runs=2)])
+    code = "from tests.made_up import *; get_runs([experiment(runs=2)]); import sys; print(*sys.modules)"
+    assert "numba" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
+
+
+def test_a_model_with_no_key_is_never_cached_and_its_errors_are_its_own(private_home):
+    def broken(task, rounds):
+        raise ZeroDivisionError
+
+    small, unnamed = experiment(runs=2), replace(LEARNERS["boosting"], fingerprint=None)
+    assert len(get_runs([Experiment(small.dataset, small.settings, learner=unnamed)])[0]) == 2
+    assert not (private_home / "results").exists()
+    with pytest.raises(ZeroDivisionError):
+        get_runs(
+            [Experiment(small.dataset, small.settings, learner=replace(unnamed, obeys=(), train=broken))]
+        )
+
+
+@pytest.mark.parametrize("learner", [name for name, each in LEARNERS.items() if each.installed])
+def test_an_interrupt_stops_every_learner_in_mid_run(learner):
+    def interrupt(state):
+        if state.fraction and not states:
+            states.append(state)
+            _thread.interrupt_main()
+
+    states, before = [], set(threading.enumerate())
+    with pytest.raises(KeyboardInterrupt):
+        get_runs([experiment("musk", learner=learner, rounds=5000, label_noise=0.2)], progress=interrupt)
+    eventually(lambda: set(threading.enumerate()) <= before, 5)
+    assert not Store().first_runs(experiment("musk", learner=learner, rounds=5000, label_noise=0.2))

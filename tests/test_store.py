@@ -8,39 +8,33 @@ import numpy as np
 import pytest
 
 from lmc_dash.errors import InputError
-from lmc_dash.experiment import shelf
-from lmc_dash.experiment import store as store_module
-from lmc_dash.experiment.records import Run
 from lmc_dash.experiment.store import Store
-from lmc_dash.theory.records import Geometry
+from tests.made_up import experiment, made_up_run
+
+FIRST, OTHER = experiment(seed=0, runs=500), experiment(seed=1, runs=500)
 
 
-def run(number):
-    return Run(np.random.default_rng(number).random((3, 5, 100)), Geometry(*[float(number)] * 8), None)
-
-
-def fill(store, count=5, key="key"):
+def fill(store, count=5, which=FIRST):
     for index in range(count):
-        store.save(key, index, run(index))
+        store.save(which, {index: made_up_run(which, index)})
     return store
 
 
-def held(store, key="key"):
+def held(store, which=FIRST):
     """How many runs in a row the store gives back, each of which must be the one that was saved."""
-    runs = list(store.first_runs(key, 1000))
+    runs = store.first_runs(which)
     for index, found in enumerate(runs):
-        assert np.array_equal(found.curves, run(index).curves)
+        assert np.array_equal(found.curves, made_up_run(which, index).curves)
     return len(runs)
+
+
+def disk_only():
+    return Store(memory_bytes=0)
 
 
 @pytest.fixture
 def database(private_home):
     return private_home / "results" / "cache.db"
-
-
-@pytest.fixture
-def disk_only(monkeypatch):
-    monkeypatch.setattr(store_module, "MEMORY_BYTES", 0)
 
 
 def edit(database, statement, *values):
@@ -49,10 +43,43 @@ def edit(database, statement, *values):
 
 
 def test_runs_outlive_the_store_and_stop_at_the_first_gap():
-    fill(Store()).save("key", 7, run(7))
+    fill(Store()).save(FIRST, {7: made_up_run(FIRST, 7)})
     store = Store()
-    assert (held(store), held(store, "other")) == (5, 0)
-    assert store.missing("key", range(9)) == [5, 6, 8]
+    assert (held(store), held(store, OTHER)) == (5, 0)
+    assert list(store.load(FIRST, range(4, 9))) == [4, 7]
+
+
+@pytest.mark.parametrize("make", [Store, disk_only])
+def test_the_longest_version_of_a_run_serves_all_shorter_ones(make):
+    short, long = experiment(rounds=50), experiment(rounds=200)
+    store = fill(make(), 3)
+    assert (held(store, short), held(store, long)) == (3, 0)
+    fill(fill(store, 2, long), 4, short)
+    for each in (store, make()):
+        assert (held(each, short), held(each), held(each, long)) == (4, 3, 2)
+
+
+def test_runs_measured_at_their_last_round_serve_no_other_length():
+    store = fill(Store(), 3, experiment(held_out=True))
+    assert held(store, experiment(held_out=True, rounds=50)) == 0
+
+
+def test_removing_an_upload_leaves_nothing_of_it_and_all_else(database):
+    mine, twin = experiment(upload="upload-mine"), experiment(upload="upload-twin")
+    store = fill(fill(fill(Store()), 5, mine), 5, twin)
+    with closing(sqlite3.connect(database)) as connection:
+        (packed,) = connection.execute("SELECT value FROM Cache WHERE tag = 'upload-mine'").fetchone()
+    assert packed[:200] in database.read_bytes()
+    store.remove("upload-mine")
+    fill(store, 2, mine)  # a batch that ends just afterwards
+    for each in (store, Store()):
+        assert (held(each, mine), held(each, twin), held(each)) == (0, 5, 5)
+    assert packed[:200] not in database.read_bytes()
+
+
+def test_a_store_in_memory_leaves_the_disk_alone(private_home):
+    assert held(fill(Store(on_disk=False))) == 5
+    assert not private_home.exists()
 
 
 @pytest.mark.parametrize(
@@ -60,18 +87,17 @@ def test_runs_outlive_the_store_and_stop_at_the_first_gap():
     [
         "substr(value, 1, 500)",
         "CAST(substr(value, 1, 500) || x'5555' || substr(value, 503) AS BLOB)",
-        "(SELECT value FROM Cache WHERE key = 'key/3')",
+        "(SELECT value FROM Cache WHERE key LIKE '%/3')",
         "17",
         "NULL",
     ],
 )
 def test_a_damaged_entry_is_a_miss_and_can_be_replaced(database, value):
     fill(Store())
-    edit(database, f"UPDATE Cache SET value = {value} WHERE key = 'key/2'")
+    edit(database, f"UPDATE Cache SET value = {value} WHERE key LIKE '%/2'")
     store = Store()
     assert held(store) == 2
-    assert store.missing("key", range(5)) == [2]
-    store.save("key", 2, run(2))
+    store.save(FIRST, {2: made_up_run(FIRST, 2)})
     assert held(Store()) == 5
 
 
@@ -99,17 +125,16 @@ DAMAGE = {
 
 @pytest.mark.parametrize("damage", DAMAGE)
 @pytest.mark.parametrize("in_flight", [False, True])
-def test_a_damaged_database_heals(database, disk_only, damage, in_flight):
-    store = fill(Store())
+def test_a_damaged_database_heals(database, damage, in_flight):
+    store = fill(disk_only())
     DAMAGE[damage](database)
-    store = store if in_flight else Store()
-    assert held(store) <= 5
-    fill(store, 8)
-    assert held(store) == 8
-    assert held(fill(Store(), 9)) == held(store) == 9
+    store = store if in_flight else disk_only()
+    assert held(fill(store, 8, OTHER), OTHER) == 8
+    assert held(disk_only()) == 0
+    assert held(fill(disk_only(), 9)) == held(store) == 9
 
 
-def test_random_damage_never_gives_a_wrong_run_and_always_heals(database, disk_only):
+def test_random_damage_never_gives_a_wrong_run_and_always_heals(database):
     rng = np.random.default_rng(0)
     fill(Store(), 8)
     sound = database.read_bytes()
@@ -118,7 +143,7 @@ def test_random_damage_never_gives_a_wrong_run_and_always_heals(database, disk_o
         damaged[rng.integers(0, 32768, 60)] = rng.integers(0, 256, 60)  # where the tables and indices are
         database.unlink()
         database.write_bytes(damaged.tobytes())
-        store = Store()
+        store = disk_only()
         held(store)
         assert held(fill(fill(store, 8), 8)) == 8
 
@@ -134,46 +159,36 @@ def full_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
-def test_a_full_disk_keeps_old_runs_readable_and_new_ones_in_memory():
+def test_a_full_disk_keeps_new_runs_in_memory_and_loses_no_old_ones():
     fill(Store())
     store = Store()
-    assert held(store, "other") == 0
+    assert held(store, OTHER) == 0
     with full_disk():
-        counts = held(fill(store, 3, "other"), "other"), held(store)
+        counts = held(fill(store, 3, OTHER), OTHER), held(store)
     assert counts == (3, 5)
-    assert (held(Store(), "other"), held(Store())) == (0, 5)
-    fill(store, 3, "other")
-    assert held(Store(), "other") == 3
+    assert (held(Store(), OTHER), held(Store())) == (0, 5)
+    assert held(fill(store, 3, later := experiment(seed=2)), later) == held(Store(), later) == 3
 
 
-def test_a_disk_that_is_full_from_the_start_still_gives_its_runs():
-    fill(Store())
-    with full_disk():
-        count = held(Store())
-    assert count == 5
-
-
-def test_a_home_that_cannot_be_written_is_used_once_it_can(private_home, monkeypatch):
-    monkeypatch.setattr(shelf, "PAUSE_SECONDS", 0)
+def test_a_home_that_cannot_be_written_is_used_once_it_can(private_home):
     private_home.write_text("a file where the folder should be")
     store = fill(Store())
     assert held(store) == 5
     private_home.unlink()
-    fill(store)
-    assert held(Store()) == 5
+    fill(store, 5, OTHER)
+    assert held(Store(), OTHER) == 5
 
 
-def test_the_size_limit_evicts_the_oldest(database, disk_only, monkeypatch):
+def test_the_size_limit_evicts_the_oldest(database, monkeypatch):
     monkeypatch.setenv("LMC_CACHE_MB", "1")
-    store = fill(fill(Store(), 300, "old"), 20, "new")
-    assert (held(store, "old"), held(store, "new")) == (0, 20)
+    store = fill(fill(disk_only(), 200), 20, OTHER)
+    assert (held(store), held(store, OTHER)) == (0, 20)
     assert database.stat().st_size < 1.2 * 2**20
 
 
-def test_memory_is_bounded(private_home, monkeypatch):
-    monkeypatch.setattr(store_module, "MEMORY_BYTES", 5 * 13000)
-    private_home.write_text("no disk")
-    assert fill(Store(), 20).missing("key", range(20)) == list(range(15))
+def test_memory_is_bounded():
+    store = fill(Store(on_disk=False, memory_bytes=5.9 * made_up_run(FIRST, 0).nbytes), 20)
+    assert list(store.load(FIRST, range(20))) == list(range(15, 20))
 
 
 def test_a_bad_size_limit_is_named(monkeypatch):
@@ -186,5 +201,4 @@ def test_precomputed_runs_serve_a_fresh_home(database, tmp_path, monkeypatch):
     fill(Store())
     monkeypatch.setenv("LMC_PRECOMPUTED", str(database.parent))
     monkeypatch.setenv("LMC_HOME", str(tmp_path / "fresh"))
-    assert Store().missing("key", range(6)) == [5]
     assert held(Store()) == 5

@@ -8,7 +8,7 @@ from lmc_dash.data.library import Library
 from lmc_dash.errors import InputError
 from lmc_dash.experiment.store import Store
 from lmc_dash.jobs import get_runs
-from lmc_dash.jobs.workers import warm_up
+from lmc_dash.jobs.trainers import warm_up
 from lmc_dash.lessons import Lesson, load_lessons
 from lmc_dash.settings import DEFAULTS
 from lmc_dash.web.links import Link
@@ -45,9 +45,9 @@ def precompute(options: Namespace) -> None:
 def worker(options: Namespace) -> None:
     if not options.broker:
         raise InputError("A worker needs the server's Redis URL: give --broker, or set LMC_BROKER.")
-    from lmc_dash.jobs import broker
+    from lmc_dash.jobs.worker import work
 
-    broker.work(options.broker)
+    work(options.broker)
 
 
 def _checked_lessons(options: Namespace) -> dict[str, Lesson]:

@@ -8,8 +8,9 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 import diskcache
 from cachetools import LRUCache
@@ -43,6 +44,8 @@ class Store:
         runs = []
         for index in range(experiment.settings.runs):
             if (run := self._load(experiment, index)) is None:
+                for disk in self._disks:  # so that this thread notices if the file has been replaced
+                    disk.use(diskcache.Cache.close)
                 break
             runs.append(run)
         return runs
@@ -57,15 +60,9 @@ class Store:
         for name, run in named.items():
             self._remember(name, run)
 
-        def write(cache: diskcache.Cache) -> None:
+        for disk in self._disks[:1] if named else ():
             # An entry carries its own name, since a damaged index can lead to another that is sound.
-            entries = {name: codec.pack((name, run)) for name, run in named.items()}
-            with cache.transact():
-                for name, entry in entries.items():
-                    cache.set(name, entry, tag=upload)
-
-        if named and self._disks:
-            self._disks[0].use(write)
+            disk.use(partial(_write, {name: codec.pack((name, run)) for name, run in named.items()}, upload))
         if upload in self._removed:  # while these were being trained
             self.remove(upload)
 
@@ -104,12 +101,13 @@ class _Disk:
     def __init__(self, folder: Callable[[], Path], size_limit: int) -> None:
         self._folder, self.size_limit = folder, size_limit
         self._warned = False
+        self._lock = threading.Lock()  # quicker than SQLite's, which sleeps
 
     @cached_property
     def _cache(self) -> diskcache.Cache:
         return diskcache.Cache(
             self._folder(),
-            timeout=2,
+            timeout=1,
             disk=_BytesOnly,
             size_limit=self.size_limit,
             disk_min_file_size=2**30,  # all in one file, so a failed write leaves nothing behind
@@ -120,19 +118,21 @@ class _Disk:
             sqlite_secure_delete=1,  # a removed upload's labels are overwritten
         )
 
-    def use(self, action: Callable[[diskcache.Cache], object]) -> bytes:
-        for _ in range(2):
-            try:
-                return action(self._cache)
-            except Exception as error:  # a damaged database can make diskcache raise anything
-                self._recover(error)
-        return b""
+    def use(self, action: Callable[[diskcache.Cache], Any]) -> Any:
+        with self._lock:
+            for _ in range(2):
+                try:
+                    return action(self._cache)
+                except Exception as error:  # a damaged database can make diskcache raise anything
+                    self._recover(error)
+        return None
 
     def _recover(self, error: BaseException) -> None:
-        vars(self).pop("_cache", None)
         while isinstance(error.__context__, sqlite3.Error) and "rollback" in str(error):
             error = error.__context__  # on a full disk, SQLite has rolled back before diskcache tries to
         code = getattr(error, "sqlite_errorname", "")
+        if not code.startswith(("SQLITE_FULL", "SQLITE_IOERR_WRITE")):  # then it can still be read
+            vars(self).pop("_cache", None)
         if not (isinstance(error, diskcache.Timeout | OSError) or code.startswith(DISK_TROUBLE)):
             log.warning("The cache on disk was damaged (%r), and starts again empty.", error)
             with suppress(OSError):
@@ -162,6 +162,12 @@ def _disks() -> list[_Disk]:
                 shutil.copyfile(file, Path(copy.name, file.name))
         disks.append(_Disk(lambda: Path(copy.name), 2**40))
     return disks
+
+
+def _write(entries: Mapping[str, bytes], tag: str, cache: diskcache.Cache) -> None:
+    with cache, cache.transact():
+        for name, entry in entries.items():
+            cache.set(name, entry, tag=tag)
 
 
 def _name(experiment: Experiment, index: int) -> str:

@@ -11,7 +11,7 @@ from lmc_dash.experiment.store import Store
 from lmc_dash.jobs.limits import NO_LIMITS
 from lmc_dash.jobs.progress import Progress, in_words
 from lmc_dash.jobs.scheduler import Scheduler
-from lmc_dash.jobs.workers import workers_for
+from lmc_dash.jobs.trainers import trainer_for
 
 __all__ = ["Progress", "Scheduler", "get_runs", "in_words"]
 
@@ -30,9 +30,9 @@ def get_runs(
     if broker and any(each.learner for each in experiments):
         raise InputError("Your own model is trained in this process. It cannot be sent to a broker.")
     store = Store(on_disk=cache and all(each.cacheable for each in experiments), memory_bytes=math.inf)
-    with closing(Scheduler(store, workers_for(broker, jobs), NO_LIMITS)) as scheduler:
+    with closing(trainer_for(broker, jobs)) as trainer:
         try:
-            end = scheduler.ensure_runs(experiments, progress)
+            end = Scheduler(store, trainer, NO_LIMITS).ensure_runs(experiments, progress)
         finally:
             forget_binned()
     if end.state != "done":

@@ -53,7 +53,8 @@ class Batch:
     rounds: int = 0  # made so far, in all its runs
     turn: threading.Event = field(default_factory=threading.Event)  # set while it may compute
     turn_began: float = 0
-    heard: float = 0  # when its turn began, or its last round ended
+    timed_to: float | None = None  # None while its data and its learner are being made ready
+    memory_at_first: int | None = None  # of the whole process
 
     @property
     def wanted_by(self) -> list["Request"]:

@@ -8,10 +8,12 @@ import logging
 import math
 import threading
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from weakref import WeakValueDictionary
+
+import psutil
 
 from lmc_dash.errors import InputError
 from lmc_dash.experiment.definition import Experiment, forget_binned
@@ -20,12 +22,11 @@ from lmc_dash.experiment.store import Store
 from lmc_dash.jobs.limits import MB, NO_LIMITS, Limits
 from lmc_dash.jobs.progress import Progress, in_words
 from lmc_dash.jobs.requests import Batch, Request, Work
-from lmc_dash.jobs.workers import Workers
+from lmc_dash.jobs.trainers import Trainer
 
 REPORT_SECONDS = 0.03  # between reports, for each request there is: a crowd hears less often
 SLOWEST_REPORT_SECONDS = 0.5
-TURN_SECONDS = 0.1
-SLOW_ROUND_SECONDS = 0.3  # a round this long does not keep a request that has no core waiting
+OVERDUE_SECONDS = 0.25  # past its usual length, a turn no longer holds up a request that has no core
 HALF_LIFE_SECONDS = 5.0  # of the use that decides whose turn it is
 QUEUED_SECONDS = 1.0  # without a turn, before a request is told its place
 TRIAL_SECONDS = 2.0  # of computing, before a request is judged by its estimate
@@ -46,8 +47,8 @@ class Unwanted(Exception):
 class Scheduler:
     """One lock guards the records. Nothing slow, be it disk, binning or training, happens under it."""
 
-    def __init__(self, store: Store, workers: Workers, limits: Limits) -> None:
-        self.store, self.workers, self.limits = store, workers, limits
+    def __init__(self, store: Store, trainer: Trainer, limits: Limits) -> None:
+        self.store, self.trainer, self.limits = store, trainer, limits
         self._lock = threading.Lock()
         self._works: WeakValueDictionary[tuple[str, int], Work] = WeakValueDictionary()
         self._requests: list[Request] = []  # whoever has used least comes first
@@ -98,14 +99,9 @@ class Scheduler:
         return {
             "requests": len(self._requests),
             "computing": len(self._computing()),
-            "cores": self.workers.cores,
+            "cores": self.trainer.cores,
             "runs_computed": self._runs_computed,
         }
-
-    def close(self) -> None:
-        with self._lock:
-            for request in self._requests:
-                request.stop.set()
 
     def _stored(self, experiments: Sequence[Experiment]) -> tuple[int, ...]:
         return tuple(len(self.store.first_runs(each)) for each in experiments)
@@ -169,12 +165,14 @@ class Scheduler:
         elif request.stop.is_set():
             request.end("stopped")
         elif (
-            now - max(self._had_cores_at, request.began) > limits.patience_seconds and not self.workers.cores
+            now - max(self._had_cores_at, request.began) > limits.patience_seconds and not self.trainer.cores
         ):
-            request.end("error", self.workers.trouble)
-        elif sum(work.timed_seconds for work in request.runs) > min(TRIAL_SECONDS, limits.confirm_seconds):
-            left = (request.core_seconds_left() or 0) / width
-            if objection := limits.time_objection(request.used / max(self.workers.cores, 1) + left):
+            request.end("error", self.trainer.trouble)
+        elif request.used > min(TRIAL_SECONDS, limits.confirm_seconds, 60 * limits.max_minutes):
+            timed = sum(work.timed_seconds for work in request.runs)
+            left = (request.core_seconds_left() or 0) / width if timed > request.used / 2 else 0
+            spent = request.used / max(1, min(self.trainer.cores, sum(request.runs.values())))
+            if objection := limits.time_objection(spent + left):
                 request.end("error", objection)
             elif left > limits.confirm_seconds and not request.confirmed:
                 request.end("confirm", f"This would take about {in_words(left)}.")
@@ -183,51 +181,62 @@ class Scheduler:
         now, left = time.monotonic(), request.core_seconds_left()
         if left is not None:
             users = len({each.user for each in self._requests if each.runs.keys().isdisjoint(request.runs)})
-            share = max(self.workers.cores, 1) / (users + 1)
+            share = max(self.trainer.cores, 1) / (users + 1)
             had = request.used / (now - request.began)
             left = round(left / min(self._width(request), max(share, had) if users else math.inf), 1)
         done = tuple(min(work.done, runs) for work, runs in request.parts)
         if request.ending:
             return Progress(request.ending[0], done, request.fraction(), left, None, request.ending[1])
         queued = [each for each in self._requests if now - each.served > QUEUED_SECONDS]
-        if request in queued:
-            trouble = "" if self.workers.cores else self.workers.trouble
-            return Progress("queued", done, request.fraction(), left, queued.index(request) + 1, trouble)
-        return Progress("running", done, request.fraction(), left)
+        place = queued.index(request) + 1 if request in queued else None
+        return Progress(
+            "queued" if place else "running", done, request.fraction(), left, place, self.trainer.trouble
+        )
 
     def _width(self, request: Request) -> int:
         """How many cores the request could use if it were alone."""
         unfinished = request.unfinished
         runs = sum(runs - work.done for work, runs in unfinished.items())
         largest = max((work.experiment.working_bytes for work in unfinished), default=1)
-        return max(1, int(min(self.workers.cores, runs, self.limits.max_memory_mb * MB / 2 / largest)))
+        return max(1, int(min(self.trainer.cores, runs, self._memory() / 2 / largest)))
 
     def _computing(self) -> list[Batch]:
         return [batch for batch in self._batches if batch.turn.is_set()]
 
     def _dispatch(self) -> None:
         """Give each free core to whoever has used least of late."""
-        now = time.monotonic()
+        now, memory_is_promised = time.monotonic(), False
         self._charge(now)
         for request in self._requests:
-            if sum(now - each.heard < SLOW_ROUND_SECONDS for each in self._computing()) >= self.workers.cores:
+            if len(self._punctual(now)) >= self.trainer.cores:
                 return
-            while self._may_compute(request, now) and (
-                batch := self._paused(request) or self._begin(request)
-            ):
-                batch.turn_began = batch.heard = request.served = now
+            while self._may_compute(request, now):
+                if (batch := self._paused(request)) is None:
+                    if (upcoming := request.next_runs()) is None:
+                        break
+                    if not self._fits(upcoming[0], request.user, memory_is_promised):
+                        memory_is_promised |= not any(each.user == request.user for each in self._batches)
+                        break
+                    batch = self._begin(*upcoming, request.user)
+                batch.turn_began = request.served = now
+                batch.timed_to = batch.timed_to and now
                 batch.turn.set()
+
+    def _punctual(self, now: float) -> list[Batch]:
+        """The batches whose cores will soon be free. The others are deep in a slow round."""
+        longest = 2 * self.trainer.batch_seconds + OVERDUE_SECONDS
+        return [batch for batch in self._computing() if now - batch.turn_began < longest]
 
     def _charge(self, now: float) -> None:
         elapsed, self._charged_at = now - self._charged_at, now
-        if self.workers.cores:
+        if self.trainer.cores:
             self._had_cores_at = now
         for batch in self._computing():
             for request in batch.wanted_by:
                 request.served = now
                 request.used += elapsed
                 request.recently_used += elapsed
-        by_user: dict[object, float] = Counter()
+        by_user: dict[object, float] = defaultdict(float)
         for request in self._requests:
             request.recently_used *= 0.5 ** (elapsed / HALF_LIFE_SECONDS)
             by_user[request.user] += request.recently_used
@@ -236,33 +245,35 @@ class Scheduler:
     def _may_compute(self, request: Request, now: float) -> bool:
         computing = self._computing()
         if not any(batch.work in request.runs for batch in computing):
-            computing = [batch for batch in computing if now - batch.heard < SLOW_ROUND_SECONDS]
-        return len(computing) < self.workers.cores and not (request.ending or request.stop.is_set())
+            computing = self._punctual(now)
+        return len(computing) < self.trainer.cores and not (request.ending or request.stop.is_set())
 
     def _paused(self, request: Request) -> Batch | None:
         return next((b for b in self._batches if not b.turn.is_set() and request in b.wanted_by), None)
 
-    def _begin(self, request: Request) -> Batch | None:
-        if (upcoming := request.next_runs()) is None or not self._fits(upcoming[0], request.user):
-            return None
-        work, untaken = upcoming
+    def _begin(self, work: Work, untaken: list[int], user: object) -> Batch:
         run_seconds = (work.round_seconds or math.inf) * work.experiment.settings.rounds
         # The last batches are short, so that the cores finish together.
-        size = min(self.workers.batch_seconds / run_seconds, len(untaken) / self.workers.cores)
-        batch = Batch(work, untaken[: max(1, int(size))], request.user)
+        size = min(self.trainer.batch_seconds / run_seconds, len(untaken) / (self.trainer.cores or 1))
+        batch = Batch(work, untaken[: max(1, int(size))], user)
         work.batches.add(batch)
         self._batches.append(batch)
         threading.Thread(target=self._compute, args=(batch,), name="runs", daemon=True).start()
         return batch
 
-    def _fits(self, work: Work, user: object) -> bool:
+    def _fits(self, work: Work, user: object, memory_is_promised: bool) -> bool:
         """A user's first run may fill the memory, and further ones half of it. Small runs have a reserve."""
-        limit, needed = self.limits.max_memory_mb * MB, work.experiment.working_bytes
+        limit, needed = self._memory(), work.experiment.working_bytes
         if needed <= SMALL_SHARE * limit:
             limit *= 1 + SMALL_SHARE
+        elif memory_is_promised:  # to someone ahead, who is waiting for it to come free
+            return False
         if any(batch.user == user for batch in self._batches):
             limit /= 2
         return needed + sum(batch.work.experiment.working_bytes for batch in self._batches) <= limit
+
+    def _memory(self) -> float:
+        return self.limits.max_memory_mb * MB * self.trainer.machines
 
     def _compute(self, batch: Batch) -> None:
         work, experiment = batch.work, batch.work.experiment
@@ -272,7 +283,7 @@ class Scheduler:
         try:
             found = list(self.store.load(experiment, batch.indices))  # an earlier request's later runs
             if missing := [index for index in batch.indices if index not in found]:
-                trained = self.workers.train(experiment, missing, partial(self._on_round, batch))
+                trained = self.trainer.train(experiment, missing, partial(self._on_round, batch))
                 for index, run in zip(missing, trained, strict=True):
                     runs[index] = run
         except Unwanted:
@@ -281,8 +292,8 @@ class Scheduler:
             failure = error
         self.store.save(experiment, runs)
         with self._lock:
-            if runs:
-                work.timed_seconds += time.monotonic() - batch.heard
+            if runs and batch.timed_to:
+                work.timed_seconds += time.monotonic() - batch.timed_to
             self._runs_computed += len(runs)
             work.add_stored([*found, *runs])
             if failure:
@@ -297,19 +308,27 @@ class Scheduler:
 
     def _on_round(self, batch: Batch, rounds: int) -> None:
         with self._lock:
-            now = time.monotonic()
-            if rounds:
-                batch.work.timed_seconds += now - batch.heard
-                batch.work.timed_rounds += rounds - batch.rounds
-            batch.rounds, batch.heard = rounds, now
-            if now - batch.turn_began > TURN_SECONDS:
+            now, rounds = time.monotonic(), max(rounds, batch.rounds)
+            batch.work.timed_seconds += now - (batch.timed_to or now)
+            batch.work.timed_rounds += rounds - batch.rounds
+            batch.rounds, batch.timed_to = rounds, now
+            if turn_is_over := now - batch.turn_began > self.trainer.turn_seconds:
                 self._charge(now)
                 batch.turn.clear()
                 self._dispatch()
+        if turn_is_over:
+            self._check_growth(batch)
         while batch.wanted_by:
-            if batch.turn.wait(TURN_SECONDS):
+            if batch.turn.wait(REPORT_SECONDS):
                 return
         raise Unwanted
+
+    def _check_growth(self, batch: Batch) -> None:
+        """A learner that keeps its trees can outgrow its estimate, and would take the server with it."""
+        memory = psutil.Process().memory_info().rss
+        batch.memory_at_first = batch.memory_at_first or memory
+        if memory - batch.memory_at_first > self._memory() * (1 + SMALL_SHARE):
+            raise MemoryError
 
     def _fail(self, requests: list[Request], error: BaseException) -> None:
         if self.limits is NO_LIMITS:  # a program gets the exception itself, and a page a sentence
@@ -318,12 +337,12 @@ class Scheduler:
         elif not isinstance(error, InputError):
             log.error("A batch of runs failed.", exc_info=error)
         for request in requests:
-            request.end("error", _explain(error))
+            request.end("error", explain(error))
 
 
-def _explain(error: BaseException) -> str:
+def explain(error: BaseException) -> str:
     if isinstance(error, InputError):
         return str(error)
     if isinstance(error, MemoryError):
         return NO_MEMORY
-    return f"A run failed with {type(error).__name__}. The server's log has the details."
+    return f"A run failed with {type(error).__name__}. The log has the details."

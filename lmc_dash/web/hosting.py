@@ -51,7 +51,7 @@ def prepare(server: flask.Flask, scheduler: Scheduler, prefix: str = "/") -> Non
             return Response(msgspec.json.encode(scheduler.load()), mimetype="application/json")
         return app
 
-    server.wsgi_app = lambda environ, start: route(environ)(environ, start)  # type: ignore[method-assign]
+    server.wsgi_app = lambda environ, start: route(environ)(environ, start)  # type: ignore[method-assign, assignment]
 
 
 def _answers_to(name: str, listed: set[str], bound: str | None) -> bool:

@@ -2,6 +2,7 @@
 
 import errno
 import gc
+import io
 import logging
 import os
 import signal
@@ -9,17 +10,21 @@ import socket
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import flask
 import waitress
+from waitress.buffers import OverflowableBuffer
+from waitress.channel import HTTPChannel
+from waitress.parser import HTTPRequestParser
 
 from lmc_dash.data.limits import MAX_BYTES
 from lmc_dash.errors import InputError
 from lmc_dash.experiment.store import Store
 from lmc_dash.jobs import Scheduler
 from lmc_dash.jobs.limits import Limits
-from lmc_dash.jobs.workers import warm_up, workers_for
+from lmc_dash.jobs.trainers import trainer_for, warm_up
 from lmc_dash.settings import DEFAULTS
 from lmc_dash.web.hosting import BOUND
 
@@ -37,7 +42,7 @@ class Running(NamedTuple):
 def start_scheduler(broker: str | None = None) -> Scheduler:
     """A server's scheduler, with the environment's limits. The booster compiles behind the first pages."""
     limits = Limits.from_environment()
-    scheduler = Scheduler(Store(), workers_for(broker, limits.cores), limits)
+    scheduler = Scheduler(Store(), trainer_for(broker, limits.cores), limits)
     if not broker:
         threading.Thread(target=warm_up, args=(DEFAULTS.learner,), daemon=True).start()
     sys.setswitchinterval(0.0005)  # a cached page should not queue behind a learner that holds the GIL
@@ -94,8 +99,48 @@ def _create_server(app: flask.Flask, host: str, port: int, prefix: str) -> tuple
         max_request_body_size=MAX_BYTES + FORM_BYTES,
         clear_untrusted_proxy_headers=False,  # hosting.py takes the one that it needs
     )
+    server.channel_class = _Channel
     name = "localhost" if address in EVERYWHERE else f"[{host}]" if ":" in host else host
     return server, f"http://{name}:{port}{prefix}"
+
+
+class _Body(OverflowableBuffer):
+    """waitress spools a body to the temporary folder, and would drop the connection if that is full."""
+
+    failure: OSError | None = None
+
+    def append(self, s: bytes) -> None:
+        try:
+            if not self.failure:
+                super().append(s)
+        except OSError as error:
+            self.failure = error
+
+    def getfile(self) -> Any:
+        return _Unreadable(self.failure) if self.failure else super().getfile()
+
+    def close(self) -> None:
+        with suppress(OSError):
+            super().close()
+
+
+class _Unreadable(io.RawIOBase):
+    def __init__(self, cause: OSError) -> None:
+        self._cause = cause
+
+    def readinto(self, _: Any) -> int:
+        raise InputError(f"The server's temporary folder cannot hold this file: {self._cause.strerror}.")
+
+
+class _Parser(HTTPRequestParser):
+    def parse_header(self, header_plus: bytes) -> None:
+        super().parse_header(header_plus)
+        if self.body_rcv is not None:
+            self.body_rcv.buf = _Body(self.adj.inbuf_overflow)
+
+
+class _Channel(HTTPChannel):
+    parser_class = _Parser
 
 
 def _listen(host: str, port: int) -> socket.socket:
