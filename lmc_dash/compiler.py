@@ -1,5 +1,6 @@
 """How kernels are compiled, and where the machine code is kept; and two operations that numba lacks."""
 
+import pickle
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,6 +11,7 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import caching, cgutils
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
 from lmc_dash.folders import PACKAGE, cache_folder, method_hash
@@ -50,14 +52,14 @@ def _folder_of(source: Path) -> Path:
     return FOLDER / method_hash(source.relative_to(PACKAGE).as_posix())[:12]
 
 
-class Locator(caching._CacheLocator):
+class _Locator(caching._CacheLocator):
     """Tells numba where a kernel is kept. The folder's name vouches for its source."""
 
     def __init__(self, source: str) -> None:
         self._py_file = source
 
     @classmethod
-    def from_function(cls, py_func: Any, py_file: str) -> "Locator":
+    def from_function(cls, py_func: Any, py_file: str) -> "_Locator":
         return cls(py_file)
 
     def get_cache_path(self) -> str:
@@ -68,6 +70,28 @@ class Locator(caching._CacheLocator):
 
     def get_disambiguator(self) -> str:
         return "0"
+
+
+class _Files(caching.CompileResultCacheImpl):
+    _locator_classes = [_Locator]  # noqa: RUF012 (numba's own attribute)
+
+
+class _Cache(caching.FunctionCache):
+    """numba's cache, for which a damaged file or a full disk only means compiling again."""
+
+    _impl_class = _Files
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # unpickling can raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError, EOFError, pickle.UnpicklingError):
+            super().save_overload(sig, data)
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -83,13 +107,10 @@ def kernel(function: Callable[..., Any]) -> Any:
         "no_cfunc_wrapper": True,
         "_nrt": False,
     }
-    compile_lazily = numba.njit(cache=FOLDER is not None, **options)
-    # The locator is chosen as the function is decorated. Other users of numba keep their own.
-    theirs, NUMBA_CONFIG.CACHE_LOCATOR_CLASSES = NUMBA_CONFIG.CACHE_LOCATOR_CLASSES, f"{__name__}.Locator"
-    try:
-        return compile_lazily(function)
-    finally:
-        NUMBA_CONFIG.CACHE_LOCATOR_CLASSES = theirs
+    compiled = numba.njit(**options)(function)
+    if FOLDER:
+        compiled._cache = _Cache(function)
+    return compiled
 
 
 def for_kernel(array: np.ndarray, dtype: type) -> np.ndarray:
@@ -127,3 +148,5 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
 
 
 prefetch: Any = intrinsic(_prefetch)
+
+lowest_bit: Any = trailing_zeros  # the place of an integer's lowest set bit

@@ -80,6 +80,3 @@ def _method(node: object) -> str:
         parts = {name: _method(value) for name, value in vars(node).items() if name in node._fields}
         return f"{type(node).__name__}({','.join(name + part for name, part in parts.items() if part)})"
     return "" if node is None or (isinstance(node, str) and " " in node) else repr(node)
-
-
-source_hash, KERNEL_SOURCES = method_hash, ("learners/*.py",)

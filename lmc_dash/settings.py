@@ -50,7 +50,7 @@ class Spec:
         if value in self.choices or (isinstance(value, int | float) and self._in_range(value)):
             return value
         if name == "learner" and text in LEARNERS:
-            raise InputError(f"{text} is not installed. It comes with: pip install 'lmc-dash[boosters]'")
+            raise InputError(f"{text} is not installed. Run pip install {text}, and start again.")
         raise InputError(f"{name} must be {self.allowed}, not “{str(given)[:40]}”.")
 
     def _number(self, text: str) -> float | None:

@@ -1,11 +1,10 @@
-"""The booster and the forest, from outside: against scikit-learn, and where scikit-learn cannot follow."""
+"""The booster, from outside: against scikit-learn, and where scikit-learn cannot follow."""
 
 import numpy as np
 import pytest
-from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
+from sklearn.ensemble import GradientBoostingClassifier
 
 from lmc_dash.learners import memo
-from lmc_dash.theory.measures import levels
 from tests.learning import problem, staged
 
 LOSSES = pytest.mark.parametrize("loss", ["exponential", "log"])
@@ -130,19 +129,3 @@ def test_the_memo_changes_no_score(room, monkeypatch):
     np.testing.assert_allclose(np.abs(np.diff(remembered, axis=0)), 1)  # so the memo was in use
     monkeypatch.setattr(memo, "ROOM", room)
     np.testing.assert_array_equal(staged(X, y, depth=10, rounds=60), remembered)
-
-
-def test_the_forest_is_scikit_learns():
-    X, y = problem(200, codes=5)
-    model = RandomForestClassifier(30, random_state=np.random.default_rng(0).integers(2**32))
-    votes = model.fit(X[: len(y)], y).predict_proba(X)[:, 1]
-    scores = staged(X, y, learner="forest", rounds=30)
-    np.testing.assert_allclose(1 / (1 + np.exp(-2 * scores[-1])), votes.clip(1e-4, 1 - 1e-4), atol=1e-12)
-
-
-def test_each_count_of_a_forests_votes_has_its_own_level():
-    X, y = problem(400, noise=1)
-    scores = staged(X, y, learner="forest", rounds=100)[-1]
-    votes = np.rint(100 / (1 + np.exp(-2 * scores)))
-    assert len(set(votes)) > 70
-    np.testing.assert_array_equal(levels(scores, 0, 100), np.minimum(votes, 99))

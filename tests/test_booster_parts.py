@@ -9,9 +9,10 @@ from scipy.special import expit, log_expit
 from lmc_dash.compiler import exp
 from lmc_dash.learners.booster import sample
 from lmc_dash.learners.gradients import LONGEST_STEP, add_up, gradients_for, weigh
+from lmc_dash.learners.grower import grow, grower_for
+from lmc_dash.learners.layout import LANES, lay_out
 from lmc_dash.learners.splits import add_rows, best_splits, search_for
-from lmc_dash.learners.table import LANES, lay_out
-from lmc_dash.learners.tree import grow, midway, partition, tree_for
+from lmc_dash.learners.trees import partition
 
 
 @pytest.fixture(params=range(12))
@@ -61,50 +62,50 @@ def test_gradients_keep_their_ratios_at_any_margin(rng, loss, margin):
     y, rows = rng.random(60) < 0.4, some_rows(rng, 60, 25)
     scores = np.where(y, 1, -1) * (margin + rng.normal(size=60))
     gradients = gradients_for(y, loss)
-    total, mass = weigh(gradients, scores, rows)
+    total, abs_sum = weigh(gradients, scores, rows)
     expected, curvatures = plain_gradients(y[rows], scores[rows], loss)
     values, fixed = gradients.values[rows], gradients.tallies[rows] >> gradients.count_bits
     np.testing.assert_allclose(values / np.abs(values).max(), expected, rtol=1e-10)
-    np.testing.assert_allclose(gradients.bends[rows], curvatures / expected, rtol=1e-10)
+    np.testing.assert_allclose(gradients.hessian_ratios[rows], curvatures / expected, rtol=1e-10)
     np.testing.assert_allclose(fixed / np.abs(fixed).max(), expected, atol=1e-10)
-    assert (total, mass) == add_up(gradients, rows)
-    assert (total, mass) == ((int(fixed.sum()) << gradients.count_bits) + 25, np.abs(fixed).sum())
+    assert (total, abs_sum) == add_up(gradients, rows)
+    assert (total, abs_sum) == ((int(fixed.sum()) << gradients.count_bits) + 25, np.abs(fixed).sum())
 
 
 def test_the_best_splits_are_those_of_an_exhaustive_search(rng):
     codes = rng.integers(rng.integers(1, 90, 8), size=(80, 8)) * (rng.random((80, 8)) < rng.random(8))
     codes = np.hstack([codes, 100 - codes])  # every split is tied with its mirror image
     fixed, rows = rng.integers(-3, 4, 60), some_rows(rng, 60, rng.integers(2, 50))
-    table, tallies = lay_out(codes, 60), (fixed << 6) + 1
-    histogram, search = np.zeros(len(table.cut) + LANES, np.int64), search_for(table)
+    layout, tallies = lay_out(codes, 60), (fixed << 6) + 1
+    histogram, search = np.zeros(len(layout.cut) + LANES, np.int64), search_for(layout)
     everyone = np.arange(60, dtype=np.uint32)
-    add_rows(histogram, table, tallies, everyone, 1)
-    add_rows(histogram, table, tallies, np.setdiff1d(everyone, rows), -1)
-    slots = search.best[: best_splits(histogram, table, tallies[rows].sum(), 6, search)]
+    add_rows(histogram, layout, tallies, everyone, 1)
+    add_rows(histogram, layout, tallies, np.setdiff1d(everyone, rows), -1)
+    slots = search.best[: best_splits(histogram, layout, tallies[rows].sum(), 6, search)]
 
     gains = [plain_gains(column[rows], fixed[rows]) for column in codes.T]
     most = max(gain for each in gains for gain in each.values())
     expected = {f: max(each, key=each.get) for f, each in enumerate(gains) if most in each.values()}
-    assert table.feature[slots].tolist() == list(expected)
-    for feature, cut in zip(table.feature[slots], table.cut[slots], strict=True):
+    assert layout.feature[slots].tolist() == list(expected)
+    for feature, cut in zip(layout.feature[slots], layout.cut[slots], strict=True):
         assert np.array_equal(codes[rows, feature] <= cut, codes[rows, feature] <= expected[feature])
 
 
-def test_partition_and_midway(rng):
-    column, rows = 3 * rng.integers(30, size=50, dtype=np.int32), some_rows(rng, 50, 20)
+def test_a_partition_keeps_the_order_and_finds_the_middle_of_the_gap(rng):
+    column, rows = 3 * rng.integers(30, size=50, dtype=np.uint16), some_rows(rng, 50, 20)
     left, right = rows[column[rows] <= 45], rows[column[rows] > 45]
-    assert partition(rows, column, 45, np.empty(50, np.uint32)) == len(left)
+    middle = (column[left].max() + column[right].min()) // 2
+    assert partition(rows, column, 45, np.empty(50, np.uint32)) == (len(left), middle)
     assert rows.tolist() == [*left, *right]
-    assert midway(left, right, column, 45) == (column[left].max() + column[right].min()) // 2
 
 
-def test_a_sample_is_uniform_and_loses_no_row():
-    fitted, carried, taken = np.empty(3, np.uint32), np.empty(9, np.uint32), np.zeros(12)
+def test_a_sample_is_uniform():
+    chosen, taken = np.empty(3, np.uint32), np.zeros(10)
     for draws in np.random.default_rng(0).random((4000, 10)):
-        sample(draws, fitted, carried)
-        assert sorted([*fitted, *carried]) == list(range(12))
-        taken[fitted] += 1 / 4000
-    np.testing.assert_allclose(taken, [0.3] * 10 + [0, 0], atol=0.03)
+        sample(draws, chosen)
+        assert chosen[0] < chosen[1] < chosen[2]
+        taken[chosen] += 1 / 4000
+    np.testing.assert_allclose(taken, 0.3, atol=0.03)
 
 
 @pytest.mark.parametrize("loss", ["exponential", "log"])
@@ -113,17 +114,17 @@ def test_a_tree_is_right_however_far_apart_its_gradients_are(rng, loss, spread):
     """Sums in floating point would lose the light rows, and plain gradients would underflow."""
     column, y = rng.integers(40, size=90, dtype=np.int32), rng.random(90) < 0.5
     scores = np.where(y, 1, -1) * (spread * (column // 10) + rng.normal(size=90))
-    expected = scores + 0.5 * plain_steps(column, y, scores, loss, depth=6)
-    table = lay_out(column.reshape(-1, 1), 90)
-    tree = tree_for(table, 90, 6)
-    tree.fitted[:] = np.arange(90)
-    grow(tree, table, gradients_for(y, loss), rng.random(64), 0.5, scores)
-    np.testing.assert_allclose(scores, expected, rtol=0, atol=1e-9)
+    expected = 0.5 * plain_steps(column, y, scores, loss, depth=6)
+    layout = lay_out(column.reshape(-1, 1), 90)
+    grower = grower_for(layout, 90, 6)
+    grower.rows[:] = np.arange(90)
+    tree = grower.tree.first(grow(grower, layout, gradients_for(y, loss), scores, rng.random(64), 0.5))
+    np.testing.assert_allclose(tree.step[tree.leaves(column[:, None])], expected, rtol=0, atol=1e-9)
 
 
 def test_more_slots_than_short_entries_can_name():
     codes = np.random.default_rng(0).permuted(np.tile(np.arange(40_000), (2, 1)), axis=1).T
-    table = lay_out(codes, len(codes))
-    histogram = np.zeros(len(table.cut) + LANES, np.int64)
-    add_rows(histogram, table, np.ones(len(codes), np.int64), np.arange(len(codes), dtype=np.uint32), 1)
+    layout = lay_out(codes, len(codes))
+    histogram = np.zeros(len(layout.cut) + LANES, np.int64)
+    add_rows(histogram, layout, np.ones(len(codes), np.int64), np.arange(len(codes), dtype=np.uint32), 1)
     assert histogram[:-LANES].tolist() == [1] * 2 * 39_999

@@ -32,7 +32,7 @@ def python(code, folder, **environment):
         ("settings.py", '"Rounds",', '"Trees",', [False, False]),
         ("settings.py", "There is no setting called", "No setting is called", [False, False]),
         ("learners/__init__.py", 'Words("AdaBoost"', 'Words("Adaboost"', [False, False]),
-        ("learners/tree.py", '"""\n\n', '\n\nMore.\n"""\n\n# A comment.\n', [False, False]),
+        ("learners/trees.py", '"""\n\n', '\n\nMore.\n"""\n\n# A comment.\n', [False, False]),
         ("learners/__init__.py", "subsample_freq=1", "subsample_freq=2", [True, False]),
         ("learners/gradients.py", "LONGEST_STEP = 1e4", "LONGEST_STEP = 1e3", [True, True]),
         ("compiler.py", "75600", "75601", [True, True]),
@@ -70,3 +70,12 @@ print(compiler.exp(1.0), *compiler.FOLDER.rglob("*.nbi") if compiler.FOLDER else
     edited, *indexes = python(code, tmp_path, **home)
     assert edited != value and len(indexes) == 2
     assert python(code, tmp_path, NUMBA_CACHE_DIR="", LMC_HOME=str(package / "__pycache__")) == [edited]
+
+
+def test_a_damaged_kernel_is_compiled_again_and_mended(tmp_path):
+    code = "from lmc_dash.compiler import exp; print(exp(0.0), sum(exp.stats.cache_hits.values()))"
+    assert python(code, PACKAGE.parent, NUMBA_CACHE_DIR=str(tmp_path)) == ["1.0", "0"]
+    for ending in ("nbi", "nbc"):
+        next(tmp_path.rglob(f"*.{ending}")).write_bytes(b"\x80\x04damaged")
+        assert python(code, PACKAGE.parent, NUMBA_CACHE_DIR=str(tmp_path)) == ["1.0", "0"]
+    assert python(code, PACKAGE.parent, NUMBA_CACHE_DIR=str(tmp_path)) == ["1.0", "1"]

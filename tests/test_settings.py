@@ -70,7 +70,7 @@ def test_every_setting_but_the_switch_has_usual_values_to_sweep():
 def test_a_learner_that_is_not_installed_is_explained():
     code = "import sys; sys.modules['xgboost'] = None; import lmc_dash; lmc_dash.Settings(learner='xgboost')"
     failure = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
-    assert "xgboost is not installed. It comes with: pip install 'lmc-dash[boosters]'" in failure
+    assert "xgboost is not installed. Run pip install xgboost" in failure
 
 
 def test_reading_the_settings_imports_no_library():

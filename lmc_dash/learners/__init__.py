@@ -23,12 +23,6 @@ def _gradient_boosting(task: "Task", depth: int, loss: str, learning_rate: float
     )
 
 
-def _forest(task: "Task") -> Any:
-    from sklearn.ensemble import RandomForestClassifier
-
-    return RandomForestClassifier()
-
-
 def _adaboost(task: "Task", depth: int, learning_rate: float) -> Any:
     from sklearn.ensemble import AdaBoostClassifier
     from sklearn.tree import DecisionTreeClassifier
@@ -100,15 +94,15 @@ _RECORDS = (
             note="A forest does not boost. It is a control: the paper's claims were not made for it.",
         ),
         obeys=(),
-        train=_library(_forest),
+        train=lazily("forest:vote"),
         boosts=False,
-        libraries=("sklearn.ensemble",),
     ),
     Learner(
         "adaboost",
         Words("AdaBoost", "The first booster: each tree votes, with a weight that its error decides."),
         obeys=("depth", "learning_rate"),
         train=_library(_adaboost),
+        two_classes_only=True,
         libraries=("sklearn.ensemble",),
     ),
     Learner(
@@ -135,6 +129,7 @@ _RECORDS = (
         ),
         obeys=("depth", "learning_rate", "subsample"),
         train=_library(_xgboost),
+        two_classes_only=True,
         libraries=("xgboost", "sklearn.ensemble"),
         bytes_per_cell=24,
     ),
@@ -143,6 +138,7 @@ _RECORDS = (
         Words("LightGBM", "Gradient boosting under log loss, with leaves of at least 20 rows."),
         obeys=("depth", "learning_rate", "subsample"),
         train=_library(_lightgbm),
+        two_classes_only=True,
         libraries=("lightgbm", "sklearn.ensemble"),
     ),
 )

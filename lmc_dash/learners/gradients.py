@@ -21,7 +21,7 @@ class Gradients(NamedTuple):
     log_loss: bool
     count_bits: int
     values: np.ndarray  # negative gradients, up to a factor that the rows of a node share
-    bends: np.ndarray  # each row's second derivative over its negative gradient
+    hessian_ratios: np.ndarray  # each row's second derivative over its negative gradient
     tallies: np.ndarray  # each row's own
     spare: np.ndarray
 
@@ -33,7 +33,7 @@ def gradients_for(y: np.ndarray, loss: str) -> Gradients:
         log_loss=loss == "log",
         count_bits=rows.bit_length(),
         values=np.empty(rows),
-        bends=signs.copy(),
+        hessian_ratios=signs.copy(),
         tallies=np.empty(rows, np.int64),
         spare=np.empty(rows),
     )
@@ -57,7 +57,7 @@ def weigh(gradients: Gradients, scores: np.ndarray, rows: np.ndarray) -> tuple[i
         for place, row in enumerate(rows):
             odds = sizes[place]
             sizes[place] = 1 / (odds + scale)
-            gradients.bends[row] = signs[row] * 2 * odds / (odds + scale)
+            gradients.hessian_ratios[row] = signs[row] * 2 * odds / (odds + scale)
     else:
         for place in range(len(rows)):
             sizes[place] = exp(least - sizes[place])
@@ -70,43 +70,43 @@ def _store(gradients: Gradients, rows: np.ndarray, sizes: np.ndarray) -> tuple[i
     for place in range(len(rows)):
         bound += int(sizes[place] * 2**30) + 1
     unit = 2.0 ** (30 + 62 - gradients.count_bits) / bound
-    total = mass = 0
+    total = abs_sum = 0
     for place in range(len(rows)):
         row = rows[place]
         gradients.values[row] = value = gradients.signs[row] * sizes[place]
         fixed = int(value * unit)
         gradients.tallies[row] = tally = (fixed << gradients.count_bits) + 1
         total += tally
-        mass += abs(fixed)
-    return total, mass
+        abs_sum += abs(fixed)
+    return total, abs_sum
 
 
 @kernel
 def add_up(gradients: Gradients, rows: np.ndarray) -> tuple[int, int]:
-    """The rows' tally, and their mass: the sum of their fixed-point gradients' sizes."""
-    tally = mass = 0
+    """The rows' tally, and the sum of their fixed-point gradients' absolute values."""
+    tally = abs_sum = 0
     for row in rows:
         tally += gradients.tallies[row]
-        mass += abs(gradients.tallies[row] >> gradients.count_bits)
-    return tally, mass
+        abs_sum += abs(gradients.tallies[row] >> gradients.count_bits)
+    return tally, abs_sum
 
 
 @kernel
 def agree(gradients: Gradients, rows: np.ndarray) -> bool:
     """Whether each row alone would take the same step. If so, no split of them can change a score."""
-    bend = gradients.bends[rows[-1]]
+    ratio = gradients.hessian_ratios[rows[-1]]
     for row in rows:  # noqa: SIM110 (numba cannot compile a generator here)
-        if gradients.bends[row] != bend:
+        if gradients.hessian_ratios[row] != ratio:
             return False
     return True
 
 
 @kernel
 def newton_step(gradients: Gradients, rows: np.ndarray, agreed: bool) -> float:
-    slope, curvature = 1.0, gradients.bends[rows[0]]
+    slope, curvature = 1.0, gradients.hessian_ratios[rows[0]]
     if not agreed:
         slope = curvature = 0.0
         for row in rows:
             slope += gradients.values[row]
-            curvature += gradients.values[row] * gradients.bends[row]
+            curvature += gradients.values[row] * gradients.hessian_ratios[row]
     return min(max(slope / curvature, -LONGEST_STEP), LONGEST_STEP)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from lmc_dash.folders import method_hash
 
 if TYPE_CHECKING:
+    from lmc_dash.learners.replay import Round
     from lmc_dash.learners.task import Fit, Task
     from lmc_dash.settings import Settings
 
@@ -64,6 +65,12 @@ class Learner:
         obeyed = {name: getattr(settings, name) for name in self.obeys}
         tasks = task.against_the_rest() if self.two_classes_only else [task]
         return Fit(task, settings.rounds, [self.train(each, settings.rounds, **obeyed) for each in tasks])
+
+    def replay(self, task: "Task", settings: "Settings") -> Iterator["Round"]:
+        """The same training as `fit`, a round at a time, with the trees that it grows."""
+        from lmc_dash.learners.replay import replay
+
+        return replay(task, lambda recording: self.fit(recording, settings))
 
 
 def lazily(name: str, *first: Any) -> Callable[..., Any]:

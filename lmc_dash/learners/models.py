@@ -1,6 +1,7 @@
 """Any scikit-learn-style classifier that has stages, as a learner."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from inspect import signature
 from types import FunctionType
@@ -59,7 +60,7 @@ def train_built(build: Callable[..., Any], task: Task, rounds: int, **settings: 
 
 def _train_users_model(model: Any, task: Task, rounds: int) -> Iterator[np.ndarray]:
     try:
-        yield from train(clone(model), task, rounds)
+        yield from train(clone(model), replace(task, records=None), rounds)  # its trees may not split codes
     except (ValueError, TypeError) as error:
         error.add_note("The model was given the binned codes, as an array whose columns have no names.")
         raise
@@ -68,6 +69,7 @@ def _train_users_model(model: Any, task: Task, rounds: int) -> Iterator[np.ndarr
 def train(model: Any, task: Task, rounds: int) -> Iterator[np.ndarray]:
     """Fits `model` itself, on one core, and yields each round as a block of its own."""
     _seed_and_limit(model, task.rng)
+    record = task.record if task.records else None
 
     def fit(report: Report) -> None:
         classifier, y = model, task.y.astype(np.intp)
@@ -82,7 +84,7 @@ def train(model: Any, task: Task, rounds: int) -> Iterator[np.ndarray]:
             classifier.set_params(**{count: rounds})
         stages = stages_of(classifier)
         assert stages
-        stages(classifier, Training(X_train, y, X, task.classes, rounds, report))
+        stages(classifier, Training(X_train, y, X, task.classes, rounds, report, record))
 
     for scores in paused_after_each_round(fit):
         if np.isnan(scores).any():

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lmc_dash.compiler import kernel, prefetch
-from lmc_dash.learners.table import LANES, Table
+from lmc_dash.learners.layout import LANES, Layout
 
 NO_GAIN = -1
 CHUNK = 128  # slots; only a chunk that holds the greatest gain is searched for it
@@ -19,17 +19,17 @@ class Search(NamedTuple):
     best: np.ndarray  # the slots of the best splits
 
 
-def search_for(table: Table) -> Search:
-    slots = len(table.cut)
-    return Search(*(np.empty(size, np.int64) for size in (slots, -(-slots // CHUNK), len(table.columns))))
+def search_for(layout: Layout) -> Search:
+    slots = len(layout.cut)
+    return Search(*(np.empty(size, np.int64) for size in (slots, -(-slots // CHUNK), len(layout.columns))))
 
 
 @kernel
-def add_rows(histogram: np.ndarray, table: Table, tallies: np.ndarray, rows: np.ndarray, sign: int) -> None:
-    if len(table.entries):
-        _add_entries(histogram, table.first_entry, table.entries, tallies, rows, sign)
+def add_rows(histogram: np.ndarray, layout: Layout, tallies: np.ndarray, rows: np.ndarray, sign: int) -> None:
+    if len(layout.entries):
+        _add_entries(histogram, layout.first_entry, layout.entries, tallies, rows, sign)
     else:
-        _add_entries(histogram, table.first_entry, table.short_entries, tallies, rows, sign)
+        _add_entries(histogram, layout.first_entry, layout.short_entries, tallies, rows, sign)
 
 
 @kernel
@@ -56,12 +56,12 @@ def _add_entries(
 
 
 @kernel
-def best_splits(histogram: np.ndarray, table: Table, total: int, count_bits: int, search: Search) -> int:
+def best_splits(histogram: np.ndarray, layout: Layout, total: int, count_bits: int, search: Search) -> int:
     """Lists the slots of greatest gain in `search.best`, and counts them: 0 if no cut parts the rows.
 
     Features tie, but cuts within a feature do not: the lowest wins.
     """
-    _accumulate(histogram, table.first_slot, search.gains)
+    _accumulate(histogram, layout.first_slot, search.gains)
     most = NO_GAIN
     for chunk in range(len(search.peaks)):
         search.peaks[chunk] = _rate(search.gains[chunk * CHUNK : (chunk + 1) * CHUNK], total, count_bits)
@@ -74,10 +74,10 @@ def best_splits(histogram: np.ndarray, table: Table, total: int, count_bits: int
             continue
         for slot in range(chunk * CHUNK, min((chunk + 1) * CHUNK, len(search.gains))):
             if search.gains[np.uint64(slot)] == most:
-                if not found or table.feature[slot] != table.feature[best[found - 1]]:
+                if not found or layout.feature[slot] != layout.feature[best[found - 1]]:
                     best[found] = slot
                     found += 1
-                elif table.cut[slot] < table.cut[best[found - 1]]:
+                elif layout.cut[slot] < layout.cut[best[found - 1]]:
                     best[found - 1] = slot
     return found
 

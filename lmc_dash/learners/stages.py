@@ -11,6 +11,7 @@ import numpy as np
 from sklearn.ensemble import AdaBoostClassifier, GradientBoostingClassifier, HistGradientBoostingClassifier
 from sklearn.neural_network import MLPClassifier
 
+from lmc_dash.learners import library_trees
 from lmc_dash.learners.pausing import Report
 from lmc_dash.learners.scores import LEAST_PROBABILITY, LEAST_VOTE, half_log_odds
 
@@ -26,6 +27,7 @@ class Training:
     classes: int
     rounds: int
     report: Report
+    record: Callable[..., None] | None  # in a replay, `Task.record`
 
 
 Stages = Callable[[Any, Training], None]
@@ -57,9 +59,12 @@ def _xgboost(model: Any, training: Training) -> None:
 
     # XGBoost remembers a matrix's scores, and adds only the new trees.
     rows = xgboost.DMatrix(training.X, missing=model.missing, nthread=1)
+    fitted = _fitted_rows(model, training)
 
     class Reporter(xgboost.callback.TrainingCallback):
         def after_iteration(self, model: Any, epoch: int, evals_log: Any) -> bool:
+            if training.record:
+                training.record(library_trees.of_xgboost(model[epoch]), fitted, "log")
             training.report(half_log_odds(model.predict(rows, output_margin=True), "logits"))
             return False
 
@@ -87,6 +92,9 @@ def _lightgbm(model: Any, training: Training) -> None:
             scores[:] = [half_log_odds(logits, "logits")]
         else:
             scores[:] = [half_log_odds(booster.predict(training.X, num_threads=1), "probability")]
+        if training.record:
+            tree = library_trees.of_lightgbm(booster, trees, training.y)
+            training.record(tree, _fitted_rows(model, training), "log")
         trees, reported = trees + 1, progress.iteration + 1
         training.report(scores[0])
 
@@ -94,6 +102,11 @@ def _lightgbm(model: Any, training: Training) -> None:
     # Left to itself, it times two ways of adding up and takes the faster, which changes the rounding.
     model.set_params(n_jobs=1, verbose=-1, deterministic=True, force_col_wise=True, force_row_wise=False)
     model.fit(training.X_train, training.y, callbacks=[report_round])
+
+
+def _fitted_rows(model: Any, training: Training) -> np.ndarray | None:
+    """XGBoost and LightGBM do not tell which rows a subsample holds."""
+    return np.arange(len(training.y)) if model.subsample == 1 else None
 
 
 def _adaboost(model: Any, training: Training) -> None:
@@ -105,6 +118,9 @@ def _adaboost(model: Any, training: Training) -> None:
         row_weights, weight, error = add_tree(*arguments)
         if row_weights is not None:
             votes[rows, model.estimators_[-1].predict(training.X)] += weight
+            if training.record:
+                tree = library_trees.of_adaboost(model.estimators_[-1], weight)
+                training.record(tree, np.arange(len(training.y)), "exponential", initial=0.0)
             training.report(half_log_odds(votes, "logits"))
         return row_weights, weight, error
 
@@ -122,7 +138,10 @@ def _gradient_boosting(model: Any, training: Training) -> None:
     kind = "half_log_odds" if model.loss == "exponential" else "logits"
     stages = model.staged_decision_function(training.X)  # reads a tree only when its turn comes
 
-    def report_round(*_: Any) -> None:
+    def report_round(stage: int, _model: Any, variables: dict[str, Any]) -> None:
+        if training.record:
+            tree = library_trees.of_gradient_boosting(model, stage)
+            training.record(tree, np.flatnonzero(variables["sample_mask"]), model.loss.removesuffix("_loss"))
         scores = next(stages)
         training.report(half_log_odds(scores[:, 0] if training.classes == 2 else scores, kind).copy())
 

@@ -1,16 +1,29 @@
 """What a learner is given, and what it gives back."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import zip_longest
+from typing import NamedTuple
 
 import numpy as np
+
+from lmc_dash.learners.trees import Tree
 
 # A block is held to this many scores, so that memory does not grow with rows x rounds,
 BLOCK_SCORES = 2**16
 # and to this many visits of a cell, a few milliseconds' work, so that a run can be stopped.
 BLOCK_CELLS = 2**23
 BLOCK_ROUNDS = 128
+
+
+class Record(NamedTuple):
+    """What a learner tells of a tree, in a replay."""
+
+    tree: Tree
+    fitted: np.ndarray | None  # the rows that it learnt from; None if the library keeps that to itself
+    loss: str | None  # whose gradients it was fitted to; None for a forest's
+    initial: float  # the score before the first tree
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +35,14 @@ class Task:
     classes: int
     categorical: np.ndarray  # bool, one a feature
     rng: np.random.Generator
+    # In a replay, a list for each of a row's scores. A learner with trees adds each there before it yields.
+    records: list[list[Record]] | None = None
+
+    @property
+    def prior(self) -> float:
+        """Of two classes, the half log-odds of the positive one among the training rows."""
+        positives = np.count_nonzero(self.y)
+        return float(np.log(positives / (len(self.y) - positives)) / 2)
 
     @property
     def score_shape(self) -> tuple[int, ...]:
@@ -32,14 +53,21 @@ class Task:
         """A two-class task for each of a row's scores."""
         if self.classes == 2:
             return [self]
-        rngs = self.rng.spawn(self.classes)
-        return [replace(self, y=self.y == label, classes=2, rng=rng) for label, rng in enumerate(rngs)]
+        return [
+            replace(self, y=self.y == k, classes=2, rng=rng, records=self.records and [self.records[k]])
+            for k, rng in enumerate(self.rng.spawn(self.classes))
+        ]
+
+    def record(self, tree: Tree, fitted: np.ndarray | None, loss: str, initial: float | None = None) -> None:
+        """Notes a two-class booster's latest tree. Its scores start from the prior, unless told otherwise."""
+        assert self.records
+        self.records[0].append(Record(tree, fitted, loss, self.prior if initial is None else initial))
 
     def block_sizes(self, rounds: int) -> list[int]:
         """How many rounds go in each block."""
-        scores = int(np.prod(self.score_shape))
+        scores = math.prod(self.score_shape)
         fitting = min(BLOCK_SCORES // scores, BLOCK_CELLS // (scores * self.codes.shape[1]), BLOCK_ROUNDS)
-        size = max(fitting, 1)
+        size = 1 if self.records else max(fitting, 1)
         return [min(size, rounds - done) for done in range(0, rounds, size)]
 
 

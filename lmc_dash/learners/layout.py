@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lmc_dash.compiler import for_kernel, kernel
+from lmc_dash.compiler import kernel
+from lmc_dash.learners.trees import columns_of
 
 # Rows' entries are read this many at a time. Idle slots, after a histogram's last, take the padding.
 LANES = 4
 
 
-class Table(NamedTuple):
+class Layout(NamedTuple):
     columns: np.ndarray  # features x rows: the codes, training rows first
     feature: np.ndarray  # each slot's feature
     cut: np.ndarray  # the highest code on the left of each slot's cut
@@ -28,13 +29,12 @@ class Table(NamedTuple):
     short_entries: np.ndarray
 
 
-def lay_out(codes: np.ndarray, trained: int) -> Table:
-    spans = codes.max(axis=0).astype(np.int64) + 1
-    # Narrow codes stay in the processor's cache. Only an identifier put back needs wide ones, and a compile.
-    columns = for_kernel(codes.T, np.uint16 if spans.max() <= 2**16 else np.int32)
+def lay_out(codes: np.ndarray, trained: int) -> Layout:
+    columns = columns_of(codes)
+    spans = columns.max(axis=1).astype(np.int64) + 1
     first_code = np.concatenate([[0], np.cumsum(spans)])
     most_slots = np.minimum(spans, trained).sum()
-    table = Table(
+    layout = Layout(
         columns,
         feature=np.empty(most_slots, np.int32),
         cut=np.empty(most_slots, np.int32),
@@ -44,24 +44,24 @@ def lay_out(codes: np.ndarray, trained: int) -> Table:
         short_entries=np.empty(0, np.uint16),
     )
     slot_of_code = np.zeros(first_code[-1], np.int32)
-    slots = _assign_slots(table, first_code, slot_of_code)
-    runs = np.unique(table.first_slot)  # without the empty ones
-    table = table._replace(feature=table.feature[:slots], cut=table.cut[:slots], first_slot=runs)
-    _list_entries(table, first_code, slot_of_code)
+    slots = _assign_slots(layout, first_code, slot_of_code)
+    runs = np.unique(layout.first_slot)  # without the empty ones
+    layout = layout._replace(feature=layout.feature[:slots], cut=layout.cut[:slots], first_slot=runs)
+    _list_entries(layout, first_code, slot_of_code)
     if slots + LANES > 2**16:
-        return table
-    short_entries = table.entries[: table.first_entry[-1]].astype(np.uint16)
-    return table._replace(entries=np.empty(0, np.uint32), short_entries=short_entries)
+        return layout
+    short_entries = layout.entries[: layout.first_entry[-1]].astype(np.uint16)
+    return layout._replace(entries=np.empty(0, np.uint32), short_entries=short_entries)
 
 
 @kernel
-def _assign_slots(table: Table, first_code: np.ndarray, slot_of_code: np.ndarray) -> int:
+def _assign_slots(layout: Layout, first_code: np.ndarray, slot_of_code: np.ndarray) -> int:
     slot = 0
-    for feature in range(len(table.columns)):
+    for feature in range(len(layout.columns)):
         # Each code's count, until its slot replaces it.
         cells = slot_of_code[first_code[feature] : first_code[feature + 1]]
-        for row in range(len(table.first_entry) - 1):
-            cells[np.uint32(table.columns[feature, row])] += 1
+        for row in range(len(layout.first_entry) - 1):
+            cells[np.uint32(layout.columns[feature, row])] += 1
         commonest = 0
         for code in range(len(cells)):
             if cells[code] > cells[commonest]:
@@ -69,23 +69,23 @@ def _assign_slots(table: Table, first_code: np.ndarray, slot_of_code: np.ndarray
         for run, (end, step) in enumerate(((0, 1), (len(cells) - 1, -1))):
             for code in range(end, commonest, step):
                 if cells[code]:
-                    table.feature[slot], table.cut[slot] = feature, min(code, code + step)
+                    layout.feature[slot], layout.cut[slot] = feature, min(code, code + step)
                     cells[code] = slot
                     slot += 1
-            table.first_slot[2 * feature + run + 1] = slot
+            layout.first_slot[2 * feature + run + 1] = slot
         cells[commonest] = -1
     return slot
 
 
 @kernel
-def _list_entries(table: Table, first_code: np.ndarray, slot_of_code: np.ndarray) -> None:
+def _list_entries(layout: Layout, first_code: np.ndarray, slot_of_code: np.ndarray) -> None:
     entry = 0
-    for row in range(len(table.first_entry) - 1):
-        for feature in range(len(table.columns)):
-            slot = slot_of_code[np.uint64(first_code[feature] + table.columns[feature, row])]
-            table.entries[np.uint64(entry)] = slot
+    for row in range(len(layout.first_entry) - 1):
+        for feature in range(len(layout.columns)):
+            slot = slot_of_code[np.uint64(first_code[feature] + layout.columns[feature, row])]
+            layout.entries[np.uint64(entry)] = slot
             entry += slot >= 0
         while entry % LANES:
-            table.entries[entry] = len(table.cut) + entry % LANES
+            layout.entries[entry] = len(layout.cut) + entry % LANES
             entry += 1
-        table.first_entry[row + 1] = entry
+        layout.first_entry[row + 1] = entry

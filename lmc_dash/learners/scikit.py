@@ -1,3 +1,0 @@
-"""Loads scikit-learn."""
-
-import sklearn.ensemble  # noqa: F401
