@@ -6,7 +6,7 @@ import pytest
 
 from lmc_dash import InputError, run
 from lmc_dash.lessons import load_lessons
-from lmc_dash.web.links import Link
+from lmc_dash.web.site import read_link
 
 LESSONS = load_lessons()
 
@@ -27,12 +27,12 @@ def test_what_the_lesson_says_happens(name):
     steps = LESSONS[name].steps
     assert any(step.question for step in steps)
     for step in steps:
-        Link.read(step.link)
+        read_link(step.link)
         assert step.expect or not step.question, "an answer must be checked"
-        link = Link.read(step.revealed_link)
+        link = read_link(step.revealed_link)
         results = [result_of(address) for address in link.shown]
         for path, expected in step.expect.items():
-            value = look_up(results if link.compared else results[0], path)
+            value = look_up(results if link.view.name == "compare" else results[0], path)
             if isinstance(expected, str):
                 assert str(value).lower() == expected, path
             else:

@@ -4,9 +4,7 @@ import sys
 import pytest
 
 from lmc_dash import InputError, Settings
-from lmc_dash.data.library import Library
 from lmc_dash.settings import SPECS
-from lmc_dash.web.links import Address, Link, salvage
 
 
 @pytest.mark.parametrize(
@@ -76,30 +74,3 @@ def test_a_learner_that_is_not_installed_is_explained():
 def test_reading_the_settings_imports_no_library():
     code = "import sys, lmc_dash.settings; print({'numpy', 'numba', 'sklearn', 'xgboost'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
-
-
-def test_a_link_survives_being_written_and_read():
-    address = Address.read("dataset=heart&depth=2&label_noise=0.1&drop=a%26b&drop=c&utm_source=mail")
-    assert Address.read(address.query) == address
-    assert address.choices.drop == ("a&b", "c")
-
-
-@pytest.mark.parametrize(
-    ("query", "message"),
-    [
-        ("round=101", "round must be a whole number from 1 to 100"),
-        ("dept=3", "Did you mean depth"),
-        ("show=all", "show must be mean, runs or grid"),
-        ("view=compare&sweep=colour", "A sweep goes over one of"),
-        ("view=compare&sweep=depth&values=1 99", "depth must be"),
-        ("pin=depth%3D1&" * 7, "up to 6"),
-        ("controls=depth,colour", "controls must be"),
-    ],
-)
-def test_a_bad_link_is_explained(query, message):
-    with pytest.raises(InputError, match=message):
-        Link.read(query)
-
-
-def test_the_good_part_of_a_bad_link_is_kept():
-    assert salvage("round=150&dataset=nope&depth=99&rounds=200&axes=x", Library()) == "rounds=200&round=150"

@@ -1,92 +1,101 @@
-// The controls: they write to the state through `change`, and are redrawn from it.
-import { $, all, className, count, element, plural } from "stage/dom.js";
-import { config, state } from "./state.js";
+// Between Dash's controls and the link. Python draws the controls; this tells a user's change from its echo,
+// and mends what the stock ones lack for a finger and a screen reader.
+import { all, closest, one } from "../player/dom.js";
+import { setProps } from "./display.js";
 
-const DRAG_PAUSE_MS = 120;
-export const NO_CHOICES = { target: null, positive: null, drop: null, keep: null };
-export const isOwnData = (name) => /^(file|upload)-/.test(name);
+const SLIDE_PIXELS = 8; // how far sideways a finger moves before it slides and does not scroll
 
-const stopsOf = (slider) => slider.dataset.stops.split(" ").map(Number);
-const nameOf = (input) => input.closest("[data-control]").dataset.control;
+/** @type {Map<string, string>} each control's value, as it was last drawn or reported */
+const known = new Map();
+let isMoreChosen = false;
 
-export function connectControls(change) {
-  $("dataset").onchange = ({ target }) => change({ dataset: target.value, ...NO_CHOICES });
-  for (const input of all("[data-control] input[name]")) input.onchange = () => change({ [input.name]: input.value.trim() });
-  for (const slider of all("[data-stops]")) {
-    const name = nameOf(slider);
-    let pause = null;
-    const commit = () => {
-      clearTimeout(pause);
-      if ($(name).value !== state.get(name)) change({ [name]: $(name).value });
-    };
-    slider.oninput = () => {
-      $(name).value = stopsOf(slider)[slider.value];
-      paint(slider);
-      clearTimeout(pause);
-      pause = setTimeout(commit, DRAG_PAUSE_MS);
-    };
-    slider.onchange = commit;
+/** @param {any} node a Dash component, or a list of them */
+function learn(node) {
+  if (Array.isArray(node)) return node.forEach(learn);
+  if (node?.props?.id && "value" in node.props) known.set(node.props.id, JSON.stringify(node.props.value));
+  if (node?.props) learn(node.props.children);
+}
+
+/** @param {unknown[]} children */
+export function showControls(children) {
+  learn(children);
+  setProps("controls", { children });
+}
+
+/** @type {(id: string, value: any) => Edit | null} */
+export function editOf(id, value) {
+  if (value === null || value === undefined || known.get(id) === JSON.stringify(value)) return null;
+  known.set(id, JSON.stringify(value));
+  if (!id.endsWith("-slider")) return { name: id, value };
+  const name = id.slice(0, -"-slider".length);
+  const stop = stopsOf(one(`#${id}`))[value];
+  known.set(name, JSON.stringify(stop));
+  setProps(name, { value: stop });
+  return { name, value: stop };
+}
+
+/** @type {(slider: HTMLElement) => string[]} */
+const stopsOf = (slider) => slider.closest("[data-stops]")?.getAttribute("data-stops")?.split(" ") ?? [];
+
+/** @type {(node: Element, name: string, value: string | null) => void} */
+function setAttribute(node, name, value) {
+  if (node.getAttribute(name) === value) return;
+  if (value === null) node.removeAttribute(name);
+  else node.setAttribute(name, value);
+}
+
+// dcc.Slider takes no name, and dcc.RadioItems hides its real radio buttons inside the options of a list box.
+function mend() {
+  for (const thumb of all(".slider [role=slider]")) {
+    setAttribute(thumb, "aria-label", thumb.closest("[data-label]")?.getAttribute("data-label") ?? "");
+    setAttribute(thumb, "aria-valuetext", stopsOf(thumb)[Number(thumb.ariaValueNow)] ?? null);
   }
-  showMenu(JSON.parse($("menu").textContent));
-  $("more").open = all("#more [name]").some((input) => state.has(input.name)) && !state.has("lesson");
-}
-
-export function showMenu(groups) {
-  const option = ([name, title]) => element("option", { value: name }, title);
-  const entries = () => groups.map(([label, members]) => element("optgroup", { label }, ...members.map(option)));
-  $("dataset").replaceChildren(...entries());
-  $("add-dataset").replaceChildren(option(["", "Add a data set…"]), ...entries());
-  showDatasetName(state.word("dataset"));
-}
-
-// `swept` names the setting that a sweep has taken over.
-export function showControls(swept) {
-  showDatasetName(state.word("dataset"));
-  for (const input of all("[data-control] input[name]")) {
-    if (input.type === "radio") input.checked = input.value === state.word(input.name);
-    else input.value = state.get(input.name);
+  for (const node of all(":is(.segments, .switch) :is([role=listbox], label)")) {
+    for (const name of ["role", "aria-selected"]) setAttribute(node, name, null);
   }
-  for (const slider of all("[data-stops]")) {
-    const value = parseFloat(state.get(nameOf(slider)) || state.get("bins"));
-    const distances = stopsOf(slider).map((stop) => Math.abs(stop - value));
-    if (!isNaN(value)) slider.value = distances.indexOf(Math.min(...distances));
-    paint(slider);
+  const more = document.querySelector("#more[data-used=true]");
+  if (more && !isMoreChosen) setAttribute(more, "open", "");
+}
+
+/** @param {(isDragging: boolean) => void} onDrag */
+export function connectControls(onDrag) {
+  const watched = {
+    subtree: true,
+    childList: true,
+    attributeFilter: ["aria-valuenow", "aria-selected", "data-used"],
+  };
+  new MutationObserver(mend).observe(one("#controls"), watched);
+  mend();
+  addEventListener("click", (event) => {
+    isMoreChosen ||= Boolean(closest(event, "#more > summary"));
+  });
+
+  /** @type {PointerEvent | null} */
+  let press = null;
+  let isSliding = false;
+  addEventListener(
+    "pointerdown",
+    (event) => {
+      if (!closest(event, ".slider")) return;
+      [press, isSliding] = [event, event.pointerType !== "touch"];
+      onDrag(true);
+    },
+    true,
+  );
+  addEventListener(
+    "pointermove",
+    (event) => {
+      if (!press || isSliding) return;
+      const across = Math.abs(event.clientX - press.clientX);
+      isSliding = across > SLIDE_PIXELS && across > Math.abs(event.clientY - press.clientY);
+      if (!isSliding) event.stopPropagation();
+    },
+    true,
+  );
+  for (const end of ["pointerup", "pointercancel"]) {
+    addEventListener(end, () => {
+      if (press) onDrag(false);
+      press = null;
+    });
   }
-  const embedded = state.isOn("embed") && state.word("controls").split(/[ ,]+/);
-  for (const control of all("[data-control]")) {
-    const name = control.dataset.control;
-    control.hidden = name === swept || (embedded && !embedded.includes(name)) || (name === "show" && swept !== null);
-    const isIdle = "boostingOnly" in control.dataset && state.word("learner") === "forest" && swept !== "learner";
-    for (const input of all("input", control)) input.disabled = isIdle;
-  }
-  if (embedded) $("more").open = true;
-  $("scale-line").textContent = config.scaleLines[state.word("scale")] ?? "";
-  $("columns").hidden = !isOwnData(state.word("dataset"));
-}
-
-function paint(slider) {
-  slider.style.setProperty("--filled", `${(100 * slider.value) / slider.max}%`);
-  slider.ariaValueText = $(nameOf(slider)).value;
-}
-
-// Someone else's upload is in no menu, so it gets an entry while it is shown.
-function showDatasetName(name, title = "Shared data") {
-  $("dataset").querySelector(":scope > option")?.remove();
-  if (![...$("dataset").options].some(({ value }) => value === name)) $("dataset").append(element("option", { value: name }, title));
-  $("dataset").value = name;
-}
-
-export function showFacts({ name, rows, features, positives, classes, conflicting, bins, description, credit, notes }) {
-  showDatasetName(state.word("dataset"), name);
-  const term = (words, tip, kind = "") => element("span", { class: `term ${kind}`, tabindex: 0, "data-tip": tip }, words);
-  const noise = conflicting
-    ? term(`Noisy at ${plural(bins, "bin")}`, `${count(conflicting)} rows have a twin, the same in every bin, with the other label. No model can get both right.`, "noisy")
-    : term(`Noiseless at ${plural(bins, "bin")}`, "No two rows that are the same in every bin have different labels, so a model could get every row right.");
-  const balance = `${Math.round((100 * positives) / rows)}% ${className(classes[1])}`;
-  const lines = [
-    description && [description, credit && " ", credit && term("Source", credit)],
-    [`${count(rows)} rows × ${plural(features, "feature")}`, " · ", term(balance, `The positive class is “${classes[1]}”: ${count(positives)} rows. The other is “${classes[0]}”.`)],
-    [noise, notes.length > 0 && ` · ${plural(notes.length, "note")} in the report`],
-  ];
-  $("facts").replaceChildren(...lines.filter(Boolean).map((line) => element("p", {}, ...line)));
 }

@@ -1,121 +1,269 @@
-// Joins the parts. A control changes the state, the loader fetches its picture, and the stage shows it.
-import { $ } from "stage/dom.js";
-import { Stage } from "stage/stage.js";
-import { connectComparing, rowNames, showComparing, swept } from "./compare.js";
-import { connectControls, showControls, showFacts } from "./controls.js";
-import { connectExports } from "./exports.js";
-import { connectLesson, showLesson } from "./lesson.js";
-import { Loader } from "./loader.js";
-import { connectOwnData } from "./own-data.js";
-import { connectPresenting, showArrangement } from "./present.js";
-import { notify } from "./server.js";
-import { state } from "./state.js";
-import { showStatus } from "./status.js";
+// Joins the parts. Whatever a user does becomes a request for a link, and Python's answer is all that is shown.
+import { playerOnPage } from "../player/dash.js";
+import { all, closest, one } from "../player/dom.js";
+import { connectControls, editOf, showControls } from "./controls.js";
+import { notify, setProps, showStatus } from "./display.js";
+import { connectExports, copy } from "./exports.js";
+import { Job } from "./job.js";
+import { recall, remember, withPlace, writeAddress } from "./memory.js";
+import { connectPresenting, pointAtSubject } from "./present.js";
+import { CONTROLS, Requests } from "./requests.js";
+import { connectUploads } from "./upload.js";
 
-// Changing one of these looks at the same training in another way, so the player stays where it is.
-const SAME_JOURNEY = ["scale", "show", "axes", "runs", "score_bins", "pin", "present"];
+const RESTING = 3; // drawing shares the cores with the training, so it rests for some times as long as it took
+const WATCH_MS = 500;
+const MOST_LOSSES = 2;
+/** @type {Status} */
+const STARTING = { state: "running", words: "Starting…", share: 0, done: 0, message: "" };
 
-const stage = new Stage();
-const { player } = stage;
-let asked = null; // the query being loaded
-let answered = null; // the last answer
-let shown = null; // the last answer that had a picture
-let isSalvaged = false; // whether a bad link has been cut down to what can be shown
-let cue = null; // what the player does when the next picture is first drawn
-
-const loader = new Loader({
-  async onAnswer(answer) {
-    answered = answer;
-    showFacts(answer.dataset);
-    showComparing(answer.query);
-    if (!answer.picture) return;
-    shown = { ...answer, asked };
-    $("presenting-caption").textContent = answer.picture.title;
-    $("stage").classList.remove("stale");
-    const drawn = stage.show(answer.picture, rowNames(answer.queries, change));
-    takeCue();
-    await drawn;
-  },
-
-  onStatus(status) {
-    showStatus(status);
-    if (status.isNew && shown?.asked !== asked) $("stage").classList.add("stale");
-    if (status.state === "error") notify(status.message, { action: ["Retry", () => reload()] });
-    if (status.state === "confirm") notify(status.message, { action: ["Run it", () => reload(true)] });
-  },
-
-  onBadLink({ error, salvaged }) {
-    if (answered || isSalvaged) {
-      showStatus({ state: "error" });
-      return notify(error);
-    }
-    isSalvaged = true;
-    asked = null;
-    open(salvaged);
-    notify(`${error} The link is shown without it.`);
-  },
+/** @type {ViewScript[]} */
+const viewScripts = await Promise.all(
+  all("link.own[rel=modulepreload]").map((link) => import(/** @type {HTMLLinkElement} */ (link).href)),
+);
+const player = await playerOnPage();
+const { cursor } = player;
+const job = new Job((store, data) => setProps(store, { data }));
+const requests = new Requests((request) => {
+  askedAt = performance.now();
+  setProps("request", { data: { ...request, remembered: recall(), is_dragging: isDragging } });
 });
+
+/** @type {Answer | null} the last answer */
+let page = null;
+/** @type {Status | "stopped" | null} why missing runs are not being computed */
+let halt = null;
+/** @type {(() => void) | null} what the player does when this link's first picture comes */
+let cue = null;
+let isChanging = true; // whether the screen is behind the link
+let isDragging = false;
+let hasDragged = false; // whether this drag has its entry in the history
+let askedAt = 0;
+let restUntil = 0;
+let losses = 0;
+let drawings = 0;
+
+function begin() {
+  [isChanging, halt, losses] = [true, null, 0];
+  notify("");
+  update();
+}
+
+/** @type {(query: string, cause: "load" | "follow") => void} */
+function open(query, cause) {
+  requests.open(query, cause);
+  begin();
+}
+
+/** Changes the link, as a control does. @param {Edit} change */
+function edit(change) {
+  requests.edit(change, isDragging || Boolean(change.by));
+  begin();
+}
+
+/** @param {Answer} answer */
+async function show(answer) {
+  const cause = requests.receive(answer);
+  if (!cause) return;
+  const before = page;
+  page = answer;
+  remember(answer.remembered);
+  if (answer.message) notify(answer.message);
+  if (isDragging || requests.hasEdits)
+    requests.forget(CONTROLS); // they are ahead of this answer
+  else if (answer.controls) showControls(answer.controls);
+  if (cause !== "refresh") arrive(answer, before, cause);
+
+  const drawn = Object.entries(answer.data).flatMap(([name, value]) =>
+    name === "picture.data"
+      ? player.show(/** @type {Content} */ (value))
+      : viewScripts.map((script) => script.show(name, value)),
+  );
+  if (answer.has_picture) takeCue();
+  isChanging = requests.hasEdits;
+  drawings++;
+  update();
+  if (isDragging) requests.proceed(); // the server can work while this one is drawn
+  await Promise.all(drawn).catch(console.error);
+  drawings--;
+  pointAtSubject();
+  restUntil = performance.now() + RESTING * (performance.now() - askedAt);
+  requests.proceed();
+  update();
+}
+
+/**
+ * Puts a new link in the history, and decides what the player will do.
+ * @type {(answer: Answer, before: Answer | null, cause: Cause) => void}
+ */
+function arrive(answer, before, cause) {
+  const isElsewhere = withPlace(answer.query, null, 1) !== withPlace(before?.query ?? "", null, 1);
+  const isNewEntry = cause !== "load" && isElsewhere && !hasDragged;
+  hasDragged = isDragging && (hasDragged || isNewEntry);
+  const { round } = answer;
+  const isNewJourney = answer.journey !== before?.journey;
+  const isOpened =
+    cause === "load" || (cause === "follow" && isNewJourney && answer.query.includes("lesson="));
+  // Someone who has paused part-way is comparing that round; anyone else sees the new journey from its start.
+  if (round && answer.is_reveal && cause === "follow")
+    cue = () => cursor.replay(isNewJourney ? 1 : cursor.round, round);
+  else if (round && cause !== "edit") cue = () => cursor.seek(round);
+  else if (isDragging && cursor.pausedRound === null) cue = () => cursor.seek(Infinity);
+  else if (isOpened || (isNewJourney && cursor.pausedRound === null)) cue = () => cursor.replay();
+  else cue ??= () => {};
+  writeAddress(cause === "load" ? answer.query : withPlace(answer.query, round, cursor.speed), isNewEntry);
+  if (cause === "load") cursor.setSpeed(Number(answer.speed));
+  if (cause === "follow") bringIntoView(answer.is_reveal);
+}
+
+/** @param {boolean} isReveal */
+function bringIntoView(isReveal) {
+  requestAnimationFrame(() => {
+    if (!document.getElementById("lesson")) return;
+    if (!isReveal) return scrollTo(0, 0);
+    if (!document.querySelector("#app.present")) one("#lesson-next").focus({ preventScroll: true });
+    // In one column the chart is under the lesson, and should be in sight as it plays.
+    if (one("#plane-panel").offsetTop > one("#lesson").offsetHeight) one("#lesson-question").scrollIntoView();
+  });
+}
 
 function takeCue() {
   const start = cue;
   cue = null;
   start?.();
-  writePlayer();
+  if (start) writePlace();
 }
 
-function reload(confirmed = false) {
-  notify(null);
-  loader.load(state.query(), { confirmed }); // the whole link, so that the server checks every value in it
+function writePlace() {
+  if (!page || cue || (isChanging && requests.isBusy)) return;
+  // A link that was opened at its last round stays there, but one that played to its end plays again.
+  const isKept = !cursor.playing && location.search.includes("&round=");
+  writeAddress(withPlace(page.query, isKept ? cursor.round : cursor.pausedRound, cursor.speed));
 }
 
-function refresh() {
-  showArrangement();
-  showControls(swept());
-  if (state.pictureQuery() !== asked) {
-    asked = state.pictureQuery();
-    reload();
-  } else if (shown?.asked === asked) takeCue();
-  showLesson();
-  showComparing(answered?.query);
-}
-
-function change(changes) {
-  const isNewJourney = Object.keys(changes).some((name) => !SAME_JOURNEY.includes(name));
-  // Someone who has paused part-way is comparing that round; anyone else sees the new journey from its start.
-  if (isNewJourney && (player.playing || player.round === player.rounds)) {
-    cue = () => player.replay();
-    player.pause();
+/** Brings the job and the status into line with the last answer. */
+function update() {
+  const work = halt ? null : (page?.work ?? null);
+  if (!isChanging || halt) {
+    if (!work || isDragging) job.cancel();
+    else if (page && job.work !== work && !requests.isBusy)
+      job.start(work, page.query, history.state?.confirmed === work);
   }
-  cue ??= () => {};
-  state.set({ ...changes, round: null }); // the new picture may have fewer rounds
-  refresh();
+  const known = page?.status ?? STARTING;
+  const isSettled = !isChanging && drawings === 0;
+  if (halt === "stopped" && (!page || page.work))
+    showStatus(page?.stopped ?? { ...known, state: "stopped", words: "Stopped" });
+  else if (halt && halt !== "stopped") showStatus(halt);
+  else if (isSettled && !page?.work) showStatus(known);
+  else showStatus((!isChanging && job.news) || { ...known, state: "running" });
+  const lacksPicture = page && !page.has_picture;
+  document.body.classList.toggle("no-picture", Boolean(lacksPicture && halt));
+  document.body.classList.toggle("stale", Boolean(lacksPicture || (page && isChanging && !isDragging)));
 }
 
-// Shows a whole link. One that names a round opens paused there; asked to travel, it plays to that round.
-function open(query, { travel = false } = {}) {
-  const before = asked;
-  state.replace(query);
-  const round = Number(state.get("round").replaceAll(",", ""));
-  const isSamePicture = state.pictureQuery() === before;
-  $("speed").value = state.get("speed");
-  cue = () => {
-    if (round && !travel) player.seek(round);
-    else player.replay(isSamePicture && round ? player.round : 1, round || Infinity);
-  };
-  refresh();
+/** @param {News} news */
+function hear(news) {
+  if (!job.hear(news)) return;
+  const hasGrown = news.done > (page?.status.done ?? 0);
+  if (news.state === "confirm") notify(news.message, ["Run it", resume]);
+  if (news.state === "confirm") halt = news;
+  else if (news.state === "error") fail(news.message, news);
+  else if (!job.work && ++losses > MOST_LOSSES) fail("The server could not keep the finished runs.");
+  else if (job.work && hasGrown) losses = 0;
+  if (!job.work || (hasGrown && !requests.isBusy && !drawings && performance.now() > restUntil))
+    requests.refresh();
+  update();
 }
 
-function writePlayer() {
-  if (!cue) state.set({ round: player.playing ? null : player.round, speed: $("speed").value });
+/** @type {(message: string, status?: Status) => void} */
+function fail(message, status) {
+  halt = status ?? { ...STARTING, state: "error", words: "Not computed" };
+  notify(message, ["Retry", resume]);
 }
 
-player.onChange = writePlayer;
-$("stop").onclick = () => loader.stop();
-$("resume").onclick = () => reload($("resume").value === "confirm");
-connectControls(change);
-connectComparing(change, () => answered?.query);
-connectOwnData(change);
-connectPresenting(change);
-connectExports(() => shown?.asked === asked && shown);
-connectLesson(open);
-open(state.query());
+function stop() {
+  halt = "stopped";
+  requests.refresh();
+  update();
+}
+
+function resume() {
+  // Kept with the history's entry, so that a reload does not ask again.
+  if (halt !== "stopped" && halt?.state === "confirm") history.replaceState({ confirmed: page?.work }, "");
+  [halt, losses] = [null, 0];
+  notify("");
+  requests.retry();
+  update();
+}
+
+// Dash reports a failed callback only to the console. But it marks an output for as long as it is waiting.
+function watch() {
+  /** @type {(id: string) => boolean} */
+  const isWaiting = (id) => one(`#${id}`).hasAttribute("data-dash-is-loading");
+  let suspicions = 0;
+  setInterval(() => {
+    const isLost = requests.isWaiting ? !isWaiting("tabs") : job.work && !isWaiting("job-state");
+    suspicions = isLost && !halt && performance.now() - askedAt > WATCH_MS ? suspicions + 1 : 0;
+    if (suspicions < 2) return;
+    suspicions = 0;
+    job.cancel();
+    if (++losses > MOST_LOSSES) fail("The server cannot be reached.");
+    else requests.retry();
+    update();
+  }, WATCH_MS);
+}
+
+/** @param {MouseEvent} event */
+function onClick(event) {
+  const target = closest(event, "a[href^='?'], button");
+  const menu = one("#exporting");
+  if (!closest(event, "#export")) menu.removeAttribute("open");
+  if (!target || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  const href = target.getAttribute("href") ?? target.dataset.href;
+  if (href) event.preventDefault();
+  if (event.detail > 1) return; // by the second click of a double one, another button may be in this place
+  if (href) open(href.slice(1), "follow");
+  if (target.id === "stop") stop();
+  if (target.id === "resume") resume();
+  if (target.id === "copy-link" && page) {
+    copy(
+      new URL(`?${withPlace(page.sharing.href.slice(1), cursor.pausedRound, cursor.speed)}`, location.href)
+        .href,
+    );
+  }
+  if (target.id === "show-code" && page) {
+    const data = {
+      query: page.sharing.query,
+      page: new URL("./", location.href).href,
+      round: cursor.pausedRound,
+    };
+    setProps("snippets", { children: [] });
+    setProps("code-request", { data });
+    /** @type {HTMLDialogElement} */ (one("#code")).showModal();
+  }
+}
+
+Object.assign(dash_clientside, {
+  page: {
+    show: (/** @type {Answer} */ answer) => void show(answer),
+    hear: (/** @type {News} */ news) => void hear(news),
+    edit(/** @type {unknown} */ value) {
+      const change = editOf(dash_clientside.callback_context.inputs_list[0].id, value);
+      if (change) edit(change);
+    },
+  },
+});
+addEventListener("click", onClick);
+addEventListener("keydown", ({ key }) => key === "Escape" && one("#exporting").removeAttribute("open"));
+addEventListener("popstate", () => open(location.search.slice(1), "load"));
+cursor.onSettle(writePlace);
+connectControls((isDown) => {
+  isDragging = isDown;
+  if (isDown) hasDragged = false;
+  else requests.refresh();
+});
+for (const script of viewScripts) script.connect(player, edit);
+connectPresenting(edit);
+connectUploads({ source: () => page?.source ?? "", edit, refresh: () => requests.refresh() });
+connectExports(player, () => (page?.has_picture && !isChanging ? page.sharing : null), notify);
+watch();
+open(location.search.slice(1), "load");

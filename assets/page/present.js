@@ -1,53 +1,51 @@
-// Present mode and embedding: the same page, with less around it.
-import { $ } from "stage/dom.js";
-import { isShortcut } from "stage/player.js";
-import { state } from "./state.js";
+// Present mode's keys and full screen, and the two keys that a presenter's clicker sends.
+import { all, closest, one } from "../player/dom.js";
+import { isShortcut } from "../player/keys.js";
 
-export function connectPresenting(change) {
-  const present = (isOn) => change({ present: isOn ? 1 : null });
-  $("present").onclick = () => {
-    present(true);
+const isPresenting = () => Boolean(document.querySelector("#app.present"));
+
+/** Outlines the panel that a lesson's step speaks of. */
+export function pointAtSubject() {
+  const subject = `${one("#app").dataset.look}-panel`;
+  for (const panel of all("[id$=-panel]:not(#plane-panel)"))
+    panel.classList.toggle("pointed-at", panel.id === subject);
+}
+
+/** @param {(edit: Edit) => void} edit */
+export function connectPresenting(edit) {
+  function enter() {
+    edit({ name: "present", value: 1 });
     document.documentElement.requestFullscreen?.().catch(() => {}); // a refusal leaves a usable window
-  };
-  $("leave").onclick = () => {
-    present(false);
+  }
+  function leave() {
     if (document.fullscreenElement) document.exitFullscreen();
-  };
-  document.onfullscreenchange = () => document.fullscreenElement || present(false);
+    else edit({ name: "present", value: null });
+  }
+  addEventListener("fullscreenchange", () => document.fullscreenElement || leave());
+  addEventListener("click", (event) => {
+    if (closest(event, "#present")) enter();
+    if (closest(event, "#leave")) leave();
+  });
 
-  const next = (values, value, by) => values.at((values.indexOf(value) + by) % values.length);
-  const cycle = (name, selector, by) => {
-    const values = [...document.querySelectorAll(selector)].map(({ value }) => value);
-    const input = document.querySelector(`[name=${name}]`);
-    if (input.type === "radio") return change({ [name]: next(values, state.word(name), by) });
-    input.value = next(values, state.word(name), by);
-    input.dispatchEvent(new Event("change"));
-  };
-  const deepen = (by) => {
-    $("depth-slider").stepUp(by);
-    change({ depth: $("depth-slider").dataset.stops.split(" ")[$("depth-slider").value] });
-  };
   addEventListener("keydown", (event) => {
     const by = event.shiftKey ? -1 : 1;
+    /** @type {(id: string) => (() => void) | undefined} */
+    const press = (id) =>
+      document.getElementById(id) ? () => document.getElementById(id)?.click() : undefined;
+    const always = { pagedown: press("lesson-next"), pageup: press("lesson-back"), p: enter };
     const presenting = {
-      escape: $("leave").onclick,
-      p: $("leave").onclick,
-      arrowup: () => deepen(1),
-      arrowdown: () => deepen(-1),
-      s: () => cycle("scale", "[name=scale]", by),
-      d: () => cycle("dataset", "#dataset option", by),
+      escape: leave,
+      p: leave,
+      arrowup: () => edit({ name: "depth", by: 1 }),
+      arrowdown: () => edit({ name: "depth", by: -1 }),
+      s: () => edit({ name: "scale", by }),
+      d: () => edit({ name: "dataset", by }),
     };
-    const action = (state.isOn("present") ? presenting : { p: $("present").onclick })[event.key?.toLowerCase()];
+    /** @type {Record<string, (() => void) | undefined>} */
+    const actions = isPresenting() ? { ...always, ...presenting } : always;
+    const action = actions[event.key?.toLowerCase()];
     if (!action || !isShortcut(event)) return;
     event.preventDefault();
     action();
   });
-}
-
-export function showArrangement() {
-  const { classList } = document.documentElement;
-  classList.toggle("present", state.isOn("present"));
-  classList.toggle("embed", state.isOn("embed"));
-  classList.toggle("bare", state.isOn("embed") && !state.get("controls") && !state.has("lesson"));
-  $("presenting").hidden = !state.isOn("present");
 }

@@ -11,7 +11,6 @@ from lmc_dash.jobs import get_runs
 from lmc_dash.jobs.trainers import warm_up
 from lmc_dash.lessons import Lesson, load_lessons
 from lmc_dash.settings import DEFAULTS
-from lmc_dash.web.links import Link
 
 
 def serve(options: Namespace) -> None:
@@ -25,13 +24,15 @@ def serve(options: Namespace) -> None:
 
 
 def precompute(options: Namespace) -> None:
+    from lmc_dash.web.site import read_link
+
     library = Library(options.data)
     queries = [
         "",
         "view=compare",
         *(link for lesson in _checked_lessons(options).values() for link in lesson.links),
     ]
-    addresses = dict.fromkeys(address for query in queries for address in Link.read(query).shown)
+    addresses = dict.fromkeys(address for query in queries for address in read_link(query).shown)
     experiments = [address.experiment(library) for address in addresses]
     warm_up(DEFAULTS.learner)
     with tqdm(total=1, bar_format="{l_bar}{bar}| {elapsed}", disable=None) as bar:
@@ -52,11 +53,13 @@ def worker(options: Namespace) -> None:
 
 def _checked_lessons(options: Namespace) -> dict[str, Lesson]:
     """A slip in a lesson should stop the lecturer at start-up, not the class in mid-lesson."""
+    from lmc_dash.web.site import read_link
+
     lessons = load_lessons(options.lessons)
     for name, lesson in lessons.items():
         try:
             for link in lesson.links:
-                Link.read(link)
+                read_link(link)
         except InputError as error:
             raise InputError(f"In the lesson “{name}”: {error}") from error
     return lessons

@@ -1,63 +1,119 @@
 """The app factory."""
 
-import mimetypes
+import gzip
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import PurePosixPath
 from typing import Any
 
 import dash
 import flask
+import msgspec
+from dash import html
 
+from lmc_dash import components
+from lmc_dash.components.document import ASSETS, TYPES, document
 from lmc_dash.data.library import Library
 from lmc_dash.data.limits import MAX_BYTES
 from lmc_dash.errors import InputError
-from lmc_dash.experiment.store import Store
-from lmc_dash.figures.html import ASSETS
-from lmc_dash.jobs.scheduler import Scheduler
+from lmc_dash.jobs import Scheduler
 from lmc_dash.lessons import Lesson
-from lmc_dash.web import background, pages, uploads
-from lmc_dash.web.links import Address
-from lmc_dash.web.views import Views
+from lmc_dash.web import dashboard, hosting, pages, preview, sharing, status, uploads
+from lmc_dash.web.background import ThreadManager
+from lmc_dash.web.site import VIEWS, Site
 
-# Browsers refuse a module that is served as plain text, which is what some Windows registries call it.
-mimetypes.add_type("text/javascript", ".js")
+MAIN_SCRIPT = "page/main.js"
+MOST_CALLBACK_BYTES = 2**20
+UNUSED_SCRIPTS = re.compile(r'<script src="[^"]*/dash_table/[^"]*"></script>')
+
+
+class App(dash.Dash):
+    def interpolate_index(self, **parts: Any) -> str:  # type: ignore[override]
+        if flask.request.path != "/":
+            flask.abort(404)
+        return super().interpolate_index(**parts | {"scripts": UNUSED_SCRIPTS.sub("", parts["scripts"])})
 
 
 def create_app(
-    store: Store, scheduler: Scheduler, library: Library, lessons: dict[str, Lesson], prefix: str = "/"
-) -> flask.Flask:
-    page = pages.explorer(lessons)
-
-    class Explorer(dash.Dash):
-        def interpolate_index(self, **parts: Any) -> str:  # type: ignore[override]
-            if flask.request.path != "/":
-                flask.abort(404)
-            return pages.visit(page, library.menu(uploads.owner()), parts)
-
-    server = flask.Flask(__name__, static_folder=None)
-    server.config["MAX_CONTENT_LENGTH"] = MAX_BYTES
-    for routes in (pages.blueprint(lessons), Views(library, store).blueprint(), uploads.blueprint(library)):
-        server.register_blueprint(routes)
-    server.register_error_handler(InputError, lambda error: ({"error": str(error)}, 400))
-    server.after_request(_keep_private)
-
-    app = Explorer(
+    scheduler: Scheduler, library: Library, lessons: Mapping[str, Lesson], prefix: str = "/"
+) -> dash.Dash:
+    site = Site(library, lessons, scheduler.store)
+    app = App(
         __name__,
-        server=server,  # type: ignore[arg-type]
         assets_folder=str(ASSETS),
         include_assets_files=False,
+        index_string=_index(),
         requests_pathname_prefix=prefix,
         routes_pathname_prefix="/",
         update_title=None,
+        prevent_initial_callbacks=True,
+        suppress_callback_exceptions=True,  # which controls there are depends on the link
+        background_callback_manager=ThreadManager(scheduler.limits.patience_seconds),
     )
-    app.layout = background.register(app, scheduler, lambda query: Address.read(query).experiment(library))
-    # One each, since Dash holds back a callback that waits on the outcome. The first call says it is ready.
-    for news in ("progress", "outcome"):
-        app.clientside_callback("(news) => { window.jobNews.post(news); }", dash.Input(news, "data"))
-    return server
+    app.layout = dashboard.layout(site)
+    status.register(app, site, scheduler)
+    for register in (dashboard.register, sharing.register, preview.register):
+        register(app, site)
+    for view in VIEWS.values():
+        view.register(app, site)
+
+    server = app.server
+    server.register_blueprint(pages.blueprint(lessons))
+    server.register_blueprint(uploads.blueprint(library))
+    for refusal in (InputError, msgspec.ValidationError):
+        server.register_error_handler(refusal, lambda error: ({"error": str(error)}, 400))
+    server.config["MAX_CONTENT_LENGTH"] = MAX_BYTES
+    server.before_request_funcs.setdefault(None, []).insert(0, _keep_callbacks_small)
+    server.after_request(_compress)
+    server.after_request(_label)
+    hosting.prepare(server, scheduler, prefix)
+    return app
 
 
-def _keep_private(response: flask.Response) -> flask.Response:
+def _index() -> str:
+    own = ["controls.css", "page.css", *(name for view in VIEWS.values() for name in view.assets)]
+    tags: list[Any] = [html.Script(type="module", src=pages.asset_url(MAIN_SCRIPT))]
+    for url in map(pages.asset_url, own):  # main.js imports the views' scripts
+        is_script = url.endswith(".js")
+        tags.append(html.Link(rel="modulepreload" if is_script else "stylesheet", href=url, className="own"))
+    head = components.head(pages.asset_url, MAIN_SCRIPT) + components.render(tags)
+    # Dash has no file field but dcc.Upload, which sends a whole file as text through a callback.
+    body = '{%app_entry%}<input id="file" type="file" hidden>{%config%}{%scripts%}{%renderer%}'
+    return document("", head, body, kind="")
+
+
+def _keep_callbacks_small() -> None:
+    if flask.request.path == "/_dash-update-component":
+        flask.request.max_content_length = MOST_CALLBACK_BYTES
+
+
+def _label(response: flask.Response) -> flask.Response:
+    # Python asks the Windows registry, which may call a script plain text. A browser would refuse it.
+    if response.status_code == 200 and (kind := TYPES.get(PurePosixPath(flask.request.path).suffix)):
+        response.mimetype = kind
     # An upload's link is its only key, so the address must not travel on.
     response.headers["Referrer-Policy"] = "same-origin"
     response.headers["X-Content-Type-Options"] = "nosniff"
     response.headers.setdefault("Cache-Control", "private, no-cache")
     return response
+
+
+def _compress(response: flask.Response) -> flask.Response:
+    """Flask-Compress would compress each script again for each student, or else cache every answer."""
+    response.vary.add("Accept-Encoding")
+    is_text = response.mimetype != "font/woff2" and not (response.mimetype or "").endswith(
+        ("png", "pdf", "gif")
+    )
+    if response.status_code == 200 and is_text and "gzip" in flask.request.accept_encodings:
+        response.direct_passthrough = False
+        if len(content := response.get_data()) > 1000:
+            is_file = PurePosixPath(flask.request.path).suffix in TYPES
+            response.set_data(_compressed_file(content) if is_file else gzip.compress(content, 1))
+            response.content_encoding = "gzip"
+    return response
+
+
+@lru_cache(100)
+def _compressed_file(content: bytes) -> bytes:
+    return gzip.compress(content, 6)

@@ -1,103 +1,89 @@
-"""The pages. They are rendered here, so they paint before any script has loaded."""
+"""The pages that are read, Lessons and Method. They are plain HTML, and need no script."""
 
-import gzip
+from collections.abc import Callable, Mapping
 from functools import cache
-from importlib.metadata import version
+from itertools import pairwise
 from typing import Any
+from urllib.parse import urlencode
 
 import flask
-import msgspec
+from dash import html
 from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
 from mdit_py_plugins.anchors import anchors_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from lmc_dash.data.limits import MAX_BYTES
-from lmc_dash.experiment.comparison import SWEEPS
-from lmc_dash.figures.html import ASSETS, plotly_js, render
+from lmc_dash import components
+from lmc_dash.components import attributes
+from lmc_dash.components.document import document, styles
 from lmc_dash.folders import shipped
 from lmc_dash.lessons import Lesson
-from lmc_dash.settings import DEFAULTS, SPECS, VIEW_SPECS
-from lmc_dash.web.links import DEFAULT_DATASET, MOST_PINS
-from lmc_dash.web.views import zipped_response
+from lmc_dash.web import frame
+from lmc_dash.web.sidebar import counted
 
-MAIN_CONTROLS = ("depth", "rounds", "bins")
-
-SCALE_LINES = {
-    "probability": "Hides differences between very sure scores.",
-    "range": "Hides growing confidence: the largest score is always 1.",
-    "window": "The authors' script. Hides every score below 0 or above 1.",
-}
+INTRODUCTION = (
+    "A paper by Nikolaos Nikolaou says that boosting does well because it learns to forget. These lessons "
+    "show what that means, and when it fails. Each takes a few minutes, asks you to predict before it shows, "
+    "and needs no information theory."
+)
 
 
-def visit(page: str, menu: dict[str, Any], dash_parts: dict[str, str]) -> str:
-    """The explorer for one visitor: with their menu, and Dash's scripts."""
-    own = render("visit.html", menu=list(menu.items()), dash=dash_parts)
-    return page.replace("</body>", f"{own}</body>")
+def asset_url(name: str) -> str:
+    return f"assets/{name}"
 
 
-def explorer(lessons: dict[str, Lesson]) -> str:
-    """All that is the same for everyone, to be rendered once."""
-    defaults = {"dataset": DEFAULT_DATASET, **vars(DEFAULTS), "speed": 1}
-    defaults |= {key: spec.choices[0] for key, spec in VIEW_SPECS.items()}
-    config = {
-        "defaults": defaults,
-        "sweeps": SWEEPS,
-        "scaleLines": SCALE_LINES,
-        "mostPins": MOST_PINS,
-        "mostBytes": MAX_BYTES,
-        # All of them, since loading a page for the next would end a full-screen talk.
-        "lessons": [_lesson(name, lesson) for name, lesson in lessons.items()],
-    }
-    modules = [
-        path.relative_to(ASSETS).as_posix()
-        for part in ("stage", "page")
-        for path in (ASSETS / part).glob("*.js")
-    ]
-    return _page(
-        "explorer.html",
-        config=config,
-        specs=SPECS | VIEW_SPECS,
-        main_controls=MAIN_CONTROLS,
-        modules=modules,
-        plotly_version=version("plotly"),
+def reading_page(name: str, main: str, asset: Callable[[str], str] = asset_url) -> str:
+    masthead = components.render(frame.masthead(frame.tabs(None, name)))
+    return document(frame.READING[name], styles(asset, ("base.css", "reading.css")), masthead + main, kind="")
+
+
+def lesson_list(lessons: Mapping[str, Lesson]) -> html.Main:
+    def card(name: str, lesson: Lesson) -> html.Li:
+        words = [
+            html.H2(lesson.title),
+            html.P(lesson.summary),
+            html.Small(counted(len(lesson.steps), "step")),
+        ]
+        return html.Li(html.A(words, href=f"./?{urlencode({'lesson': name})}", className="card"))
+
+    cards = html.Ol([card(*each) for each in lessons.items()], className="lessons")
+    return html.Main(
+        [html.H1("Lessons"), html.P(INTRODUCTION, className="lead"), cards], className="reading wide"
     )
 
 
-def _lesson(name: str, lesson: Lesson) -> dict[str, Any]:
-    steps = [msgspec.to_builtins(step) | {"then": step.revealed_link} for step in lesson.steps]
-    return {"name": name, "title": lesson.title, "steps": steps}
-
-
-def blueprint(lessons: dict[str, Lesson]) -> flask.Blueprint:
-    routes = flask.Blueprint("pages", __name__)
-    zipped_plotly = gzip.compress(plotly_js(), 3)
-
-    @routes.get("/lessons")
-    def lesson_list() -> str:
-        return _page("lessons.html", lessons=lessons)
-
-    @routes.get("/method")
-    def method() -> str:
-        return _page("method.html", body=_method_html())
-
-    @routes.get("/plotly.js")
-    def plotly() -> flask.Response:
-        return zipped_response(zipped_plotly, "text/javascript", "max-age=31536000, immutable")
-
-    return routes
-
-
-def _page(template: str, **context: Any) -> str:
-    return render(template, asset=lambda name: f"assets/{name}", **context)
-
-
 @cache
-def _method_html() -> str:
+def method() -> str:
     """The docs' own page on the method, with its formulas as MathML, which needs no script and no network."""
 
     def typeset(formula: str, options: dict[str, Any]) -> str:
         return convert(formula, display="block" if options["display_mode"] else "inline")
 
-    markdown = MarkdownIt().enable("table").use(anchors_plugin).use(dollarmath_plugin, renderer=typeset)
-    return markdown.render((shipped("docs") / "method.md").read_text("utf-8"))
+    markdown = MarkdownIt().enable("table").use(dollarmath_plugin, renderer=typeset)
+    markdown.use(anchors_plugin, max_level=3, permalink=True, permalinkSymbol="#")
+    tokens = markdown.parse((shipped("docs") / "method.md").read_text("utf-8"))
+    sections = [
+        html.Li(html.A(title.content, href=f"#{heading.attrs['id']}"))
+        for heading, title in pairwise(tokens)
+        if heading.type == "heading_open" and heading.tag == "h2"
+    ]
+    contents = html.Nav(
+        [html.B("Contents"), html.Ol(sections)], className="contents", **attributes(aria_label="Contents")
+    )
+    text = markdown.renderer.render(tokens, markdown.options, {})
+    main = f'<main class="reading card">{text}</main>'
+    return f'<div class="with-contents">{components.render(contents)}{main}</div>'
+
+
+def blueprint(lessons: Mapping[str, Lesson]) -> flask.Blueprint:
+    routes = flask.Blueprint("pages", __name__)
+
+    @routes.get("/lessons")
+    def lessons_page() -> str:
+        return reading_page("lessons", components.render(lesson_list(lessons)))
+
+    @routes.get("/method")
+    def method_page() -> str:
+        return reading_page("method", method())
+
+    return routes

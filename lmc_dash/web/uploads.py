@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from dataclasses import asdict
 
 from flask import Blueprint, Response, jsonify, request
 
@@ -39,7 +40,9 @@ def blueprint(library: Library) -> Blueprint:
     def preview() -> Response:
         name = request.args.get("dataset", "")
         shown = library.preview(name, Choices.from_query(request.args.items(multi=True)))
-        return jsonify(shown | {"owned": library.is_owned(name, owner())})
+        return jsonify(
+            (shown if isinstance(shown, dict) else asdict(shown)) | {"owned": library.is_owned(name, owner())}
+        )
 
     @routes.get("/api/menu")
     def menu() -> Response:

@@ -17,6 +17,8 @@ class Tab:
     def __init__(self, page, url):
         self.page, self.url, self.requests, self.errors = page, url, [], []
         page.on("request", lambda request: self.requests.append(request.url))
+        self.callbacks = []
+        page.on("request", lambda r: r.method == "POST" and self.callbacks.append((r.url, r.post_data or "")))
         page.on("pageerror", lambda error: self.errors.append(error.stack))
         page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
 
@@ -28,6 +30,10 @@ class Tab:
         return self.wait(until)
 
     def wait(self, state="done"):
+        # A control's change takes Dash a few turns of the event loop to pass on.
+        self.page.evaluate(
+            "async () => { for (let turn = 0; turn < 12; turn++) await new Promise(setTimeout); }"
+        )
         expect(self("#status")).to_have_attribute("data-state", state)
         return self
 
@@ -36,8 +42,20 @@ class Tab:
         self(f"#{name}").press("Enter")
         return self
 
+    def choose(self, name, label):
+        """Picks from a dropdown or a row of segments, by the words on screen."""
+        if self(f"button#{name}").count():
+            self(f"#{name}").click()
+            self(".dash-dropdown-content").get_by_role("option", name=label).first.click()
+        else:
+            self(f"#{name}").get_by_label(label, exact=True).check()
+        return self
+
+    def traces(self, plot="plane"):
+        return self(f"#{plot} .js-plotly-plot").evaluate("plot => plot.data")
+
     def drawn(self, key="x", plot="plane", trace=0):
-        return self.page.evaluate(f"document.getElementById('{plot}').data[{trace}].{key}")
+        return self.traces(plot)[trace][key]
 
     def record(self, selector):
         """From the next page load, keep each text that the element shows. Polling can miss a brief one."""
@@ -46,13 +64,13 @@ class Tab:
             new MutationObserver(() => {{
               const text = document.querySelector({selector!r})?.textContent;
               if (text && text !== recorded.at(-1)) recorded.push(text);
-            }}).observe(document, {{ subtree: true, childList: true }});"""
+            }}).observe(document, {{ subtree: true, childList: true, characterData: true }});"""
         )
         return lambda: self.page.evaluate("recorded")
 
     def marks_shown(self):
-        return self.page.evaluate(
-            """plane.data.filter(t => t.meta?.from && getComputedStyle(plane.querySelector('.trace' + t.uid))
+        return self("#plane .js-plotly-plot").evaluate(
+            """plane => plane.data.filter(t => t.meta?.from && getComputedStyle(plane.querySelector('.trace' + t.uid))
                  .visibility == 'visible').map(t => t.marker.symbol)"""
         )
 
@@ -73,7 +91,8 @@ class Tab:
 
     @property
     def jobs(self):
-        return [url for url in self.requests if "_dash-update-component" in url]
+        """The background jobs that it has started."""
+        return [body for url, body in self.callbacks if '"id":"job"' in body and "cacheKey" not in url]
 
 
 @pytest.fixture(scope="package")

@@ -1,0 +1,200 @@
+"""The dashboard's layout, and the one callback that turns a link into the page.
+
+A control never changes the page. It edits the link, and the page is drawn from that.
+"""
+
+import hashlib
+from threading import Condition
+from typing import Annotated, Any, NamedTuple, TypedDict
+from urllib.parse import urlencode
+
+import dash
+import msgspec
+from cachetools import LRUCache, cached
+from dash import ClientsideFunction, Input, Output, dcc, html
+
+from lmc_dash import components
+from lmc_dash.components import attributes
+from lmc_dash.figures.captions import title
+from lmc_dash.settings import SPECS, VIEW_SPECS
+from lmc_dash.web import frame, preview, sharing, status
+from lmc_dash.web.edits import Edit, Remembered, remember, resolve
+from lmc_dash.web.links import Link, changed
+from lmc_dash.web.sidebar import sidebar
+from lmc_dash.web.site import VIEWS, Site
+from lmc_dash.web.uploads import owner
+from lmc_dash.web.view import Menu, Parts, Scene
+
+MEMORY = 12 * 2**20  # bytes of JSON in each cache; as Python objects they take several times that
+CONTROLS = "controls.children"
+# A change in these looks at the same training in another way, so the player stays where it is.
+SAME_JOURNEY = ("scale", "runs", "score_bins", "held_out")
+
+
+class Request(msgspec.Struct):
+    """What the browser wants to see. assets/page/types.d.ts has its side of this and of `Answer`."""
+
+    number: int = 0
+    query: str = ""
+    edits: Annotated[list[Edit], msgspec.Meta(max_length=200)] = []
+    remembered: Remembered = msgspec.field(default_factory=Remembered)
+    held: dict[str, str] = {}  # the digests of the parts that it has, which are not sent again
+
+
+class Answer(TypedDict):
+    number: int
+    query: str  # for the address bar
+    message: str
+    remembered: dict[str, Any]
+    held: dict[str, str]
+    controls: Any  # components, unless the browser has them
+    data: dict[str, Any]  # the parts named "….data", for the player and the views' scripts, likewise
+    has_picture: bool
+    status: status.Status
+    stopped: status.Status  # what to say instead, after Stop
+    work: str | None  # names the runs that are wanted, if any are missing
+    journey: str  # when this changes, the player starts again
+    round: int | None
+    speed: str
+    is_reveal: bool  # the player travels to the round, instead of jumping there
+    source: str
+    sharing: sharing.Sharing
+
+
+class Part(NamedTuple):
+    value: Any  # plain JSON, which Dash writes far quicker than components
+    digest: str
+    size: int
+
+    @classmethod
+    def of(cls, value: Any) -> "Part":
+        packed = msgspec.json.encode(value, enc_hook=_plain)
+        return cls(msgspec.json.decode(packed), _digest(packed), len(packed))
+
+
+def _plain(value: Any) -> Any:
+    return value.to_plotly_json() if hasattr(value, "to_plotly_json") else value.tolist()
+
+
+def _digest(content: object) -> str:
+    return hashlib.sha1(content if isinstance(content, bytes) else repr(content).encode()).hexdigest()[:12]
+
+
+def layout(site: Site) -> html.Div:
+    """The page before its link is known."""
+    scene = site.scene(site.link(""))
+    settings = [html.Div(id="lesson-card"), html.Div(sidebar(scene, site.library.menu(None)), id="controls")]
+    aside = [html.Div(settings, className="settings"), status.layout()]
+    empty = [html.H2(id="empty-title"), html.P("No run has finished. Start again, or change the settings.")]
+    main = [
+        html.Aside(aside, className="card sidebar", **attributes(aria_label="Settings")),
+        components.results(),
+        *(
+            html.Div(view.layout(), id=name, className="view", hidden=True)
+            for name, view in VIEWS.items()
+            if view.outputs
+        ),
+        html.Div(empty, id="empty", className="card"),
+        frame.presenting(),
+        status.notices(),
+        sharing.code_dialog(),
+        preview.dialog(),
+        dcc.Store("request"),
+        dcc.Store("answer"),
+    ]
+    masthead = frame.masthead(frame.tabs(scene.link), sharing.actions())
+    return html.Div([masthead, html.Main(main)], id="app", className="app")
+
+
+class Pages:
+    """The parts of the page for a scene. Sixty students who ask for the same one wait for one drawing."""
+
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._drawn = _cached(_draw, lambda scene: (scene.link.href(), _contents(scene)))
+        self._framed = _cached(self._frame, lambda scene, menu: (scene.link, _contents(scene)[0], repr(menu)))
+
+    def parts(self, scene: Scene, menu: Menu) -> dict[str, Part]:
+        return self._framed(scene, menu) | (self._drawn(scene) if any(scene.done) else {})
+
+    def _frame(self, scene: Scene, menu: Menu) -> Parts:
+        return frame.parts(self._site, scene) | {CONTROLS: sidebar(scene, menu)}
+
+
+def _draw(scene: Scene) -> Parts:
+    caption = title([outcome for outcome in scene.outcomes if outcome])
+    return scene.link.view.draw(scene) | {"presenting-caption.children": caption}
+
+
+def _contents(scene: Scene) -> tuple[object, object]:
+    """What a link does not say: the state of its files, and of the work."""
+    return tuple((each.key, each.dataset.name) for each in (scene.chosen, *scene.experiments)), scene.done
+
+
+def _cached(make: Any, key: Any) -> Any:
+    def plain(*given: Any) -> dict[str, Part]:
+        return {name: Part.of(value) for name, value in make(*given).items()}
+
+    cache: LRUCache = LRUCache(MEMORY, lambda parts: sum(part.size for part in parts.values()))
+    return cached(cache, key=key, condition=Condition())(plain)
+
+
+def register(app: dash.Dash, site: Site) -> None:
+    pages = Pages(site)
+    outputs = [
+        *frame.parts(site, site.scene(site.link(""))),
+        "presenting-caption.children",
+        *(name for view in VIEWS.values() for name in view.outputs if not name.endswith(".data")),
+    ]
+
+    @app.callback(
+        Output("answer", "data"), *(Output(*name.split(".")) for name in outputs), Input("request", "data")
+    )
+    def show(given: object) -> list[Any]:
+        request = msgspec.convert(given, Request)
+        menu, remembered = site.library.menu(owner()), request.remembered
+        link, message = resolve(site, request.query, request.edits, remembered, menu)
+        scene = site.scene(link)
+        parts = pages.parts(scene, menu)
+        new = {name: part.value for name, part in parts.items() if request.held.get(name) != part.digest}
+        done, total = sum(scene.done), sum(scene.total)
+        answer = Answer(
+            number=request.number,
+            query=link.query,
+            message=message,
+            remembered=msgspec.to_builtins(remember(remembered, link, request.query)),
+            held={name: part.digest for name, part in parts.items()},
+            controls=new.get(CONTROLS),
+            data={name: value for name, value in new.items() if name.endswith(".data")},
+            has_picture=done > 0,
+            status=status.status("done" if done == total else "running", done, total),
+            stopped=status.status("stopped", done, total),
+            work=None if done == total else _work(scene),
+            journey=_journey(link),
+            round=int(link.get("round") or 0) or None,
+            speed=link.get("speed") or "1",
+            is_reveal=bool(link.get("answer")),
+            source=urlencode(link.address.source),
+            sharing=sharing.sharing(scene),
+        )
+        return [answer, *(new.get(name, dash.no_update) for name in outputs)]
+
+    app.clientside_callback(ClientsideFunction("page", "show"), Input("answer", "data"))
+    for name in _control_ids():
+        app.clientside_callback(ClientsideFunction("page", "edit"), Input(name, "value"))
+
+
+def _work(scene: Scene) -> str:
+    return _digest([(each.key, each.settings.rounds, each.settings.runs) for each in scene.experiments])
+
+
+def _journey(link: Link) -> str:
+    trained = [changed(each.source, vars(each.settings) | dict.fromkeys(SAME_JOURNEY)) for each in link.shown]
+    return _digest((link.view.name, trained, link.get("lesson"), link.get("step")))
+
+
+def _control_ids() -> list[str]:
+    specs = SPECS | VIEW_SPECS | {name: spec for view in VIEWS.values() for name, spec in view.specs.items()}
+    sliders = [f"{name}-slider" for name, spec in specs.items() if spec.stops]
+    fields = [name for view in VIEWS.values() for name in view.fields]
+    return list(dict.fromkeys(["dataset", *specs, *sliders, *fields]))

@@ -1,0 +1,99 @@
+"""What a user's action does to the link."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+import msgspec
+
+from lmc_dash.errors import InputError
+from lmc_dash.web import controls
+from lmc_dash.web.links import SOURCE, Changes, Link, changed, is_own_data, pairs_of
+from lmc_dash.web.sidebar import specs_of
+from lmc_dash.web.site import Site
+from lmc_dash.web.view import Menu
+
+MOST_READINGS = 40
+REMOVED = "removed"  # an edit that says that an upload is gone
+
+
+class Edit(msgspec.Struct):
+    """A control's new value, or a number of steps from its present one."""
+
+    name: str
+    value: str | float | list[str] | None = None
+    by: int = 0
+
+
+class Remembered(msgspec.Struct):
+    """What a browser keeps between visits. It only ever acts by being put into a link."""
+
+    pins: list[str] = []
+    readings: dict[str, str] = {}  # by data set, the query of how it was last read
+
+
+def resolve(
+    site: Site, query: str, edits: list[Edit], remembered: Remembered, menu: Menu
+) -> tuple[Link, str]:
+    """The link after the edits, and a message about whatever could not be done. The link is always sound."""
+    message = ""
+    if any(edit.name == REMOVED for edit in edits):  # the user knows why that table has left the link
+        query, edits = site.salvage(query).query, [each for each in edits if each.name != REMOVED]
+    try:
+        link = site.link(query)
+    except InputError as error:
+        link, message = site.salvage(query), f"{error} The link is shown without it."
+    if remembered.pins and "pin" not in dict(pairs_of(query)) and _hides_pins(link):
+        link = site.salvage(urlencode(changed(link.pairs, {"pin": remembered.pins})))
+    for edit in edits:
+        try:
+            link = site.link(link.href(**_changes(link, edit, remembered, menu)))
+        except InputError as error:
+            message = str(error)
+    return link, message
+
+
+def _hides_pins(link: Link) -> bool:
+    """Pins from an earlier page come back only where they change nothing that the link means."""
+    return link.shown == (link.address,) and not link.get("lesson") and not link.get("embed")
+
+
+def _changes(link: Link, edit: Edit, remembered: Remembered, menu: Menu) -> Changes:
+    name, value = edit.name, _stepped(link, edit, menu) if edit.by else edit.value
+    if name in link.view.fields:
+        return link.view.edit(link, name, value, remembered.readings)
+    if name == "dataset":
+        return _source(remembered.readings.get(str(value), urlencode({"dataset": value})))
+    if name == "source":  # a table and its reading at once
+        return _source(str(value))
+    return {name: 0 if value == [] else value}  # a switch that is off has an empty list
+
+
+def _source(query: str) -> Changes:
+    pairs = pairs_of(query)
+    return {name: [value for key, value in pairs if key == name] for name in SOURCE}
+
+
+def _stepped(link: Link, edit: Edit, menu: Menu) -> Any:
+    if edit.name == "dataset":
+        values, present = [name for members in menu.values() for name, _ in members], link.address.dataset
+    elif spec := specs_of(link).get(edit.name):
+        present = getattr(link.address.settings, edit.name, None) or link.get(edit.name)
+        if spec.stops:
+            place = controls.nearest_stop(spec, float(present or 0)) + edit.by
+            return spec.stops[max(0, min(place, len(spec.stops) - 1))]
+        values = list(spec.choices) or [present]
+    else:
+        raise InputError(f"There is no setting called “{edit.name[:40]}”.")
+    return values[(values.index(present) + edit.by) % len(values) if present in values else 0]
+
+
+def remember(remembered: Remembered, link: Link, query: str) -> Remembered:
+    """`query` is what was asked for: a blank `pin` in it says that the last pin was removed."""
+    if link.get("lesson") or link.get("embed"):
+        return remembered
+    readings, name = dict(remembered.readings), link.address.dataset
+    if is_own_data(name):
+        readings.pop(name, None)
+        readings[name] = urlencode(link.address.source)
+    pins = link.all("pin") if link.pins or "pin" in dict(pairs_of(query)) else remembered.pins
+    return Remembered(pins, dict(list(readings.items())[-MOST_READINGS:]))

@@ -1,0 +1,90 @@
+"""What surrounds a view: the masthead, the lesson card's place, and the ways of arranging the page."""
+
+from typing import Any
+
+from dash import html
+
+from lmc_dash import components
+from lmc_dash.components import attributes
+from lmc_dash.web import controls, lesson
+from lmc_dash.web.links import Link
+from lmc_dash.web.site import VIEWS, Site, read_link
+from lmc_dash.web.view import Parts, Scene, View
+
+READING = {"lessons": "Lessons", "method": "Method"}  # the pages that need no script
+
+
+def masthead(tabs: list[html.A], actions: Any = None) -> html.Header:
+    nav = html.Nav(tabs, id="tabs", **attributes(aria_label="Sections"))
+    return html.Header([components.brand("./"), nav, *([actions] if actions else [])], className="masthead")
+
+
+def tabs(link: Link | None, page: str = "") -> list[html.A]:
+    """The tabs of the dashboard at `link`, or else of one of the READING pages."""
+    current = page if link is None else "lessons" if link.get("lesson") else link.view.name
+    targets = {name: _tab_target(view, link) for name, view in VIEWS.items()}
+    targets |= {name: (title, name) for name, title in READING.items()}
+    return [
+        html.A(
+            words,
+            id=f"to-{name}",
+            href=href,
+            **attributes(aria_current="page" if name == current else "false"),
+        )
+        for name, (words, href) in targets.items()
+    ]
+
+
+def _tab_target(view: View, link: Link | None) -> tuple[str, str]:
+    name = None if view is next(iter(VIEWS.values())) else view.name
+    if link is None:
+        return view.title, f"./?view={name}" if name else "./"
+    changes: dict[str, Any] = {"view": name, "lesson": None, "step": None, "answer": None}
+    return view.tab(link) if view.tab else view.title, link.href(**changes | dict(view.entry(link)))
+
+
+def pin_button(link: Link) -> html.Button | None:
+    """There is none while the controls describe an experiment that is neither shown nor added by a pin."""
+    shows_pins = bool(link.pins) and link.shown == link.pins
+    if link.shown != (link.address,) and not shows_pins:
+        return None
+    is_pinned = link.address in link.pins
+    pins = [pin for pin in link.pins if pin != link.address] if is_pinned else [*link.pins, link.address]
+    queries = [pin.query for pin in pins]
+    href = link.href(pin=queries) if pins else link.href(pin="", **{"view": None} if shows_pins else {})
+    about = {"aria-pressed": str(is_pinned).lower()}
+    about["data-tip"] = "Keep this experiment, to lay it over others under Compare."
+    words = [components.icon("pin"), html.Span("Pinned" if is_pinned else "Pin")]
+    return controls.link_button(words, href, id="pin", **about)
+
+
+def presenting() -> html.Div:
+    keys = {"Space": "play", "← →": "step", "1–5": "marks", "↑ ↓": "depth", "S": "scale", "D": "data"}
+    help = [html.Span([html.Kbd(key), f" {action} "], className="keys-help") for key, action in keys.items()]
+    leave = html.Button([html.Kbd("Esc"), " leave"], id="leave", className="link")
+    return html.Div([html.Span(id="presenting-caption"), html.Span([*help, leave])], id="presenting")
+
+
+def parts(site: Site, scene: Scene) -> Parts:
+    """All around the picture and the controls."""
+    link, place = scene.link, site.place(scene.link)
+    is_left = place is not None and _subject(read_link(place.query)) != _subject(link)
+    modes = {
+        "present": link.get("present"),
+        "embed": link.get("embed"),
+        "bare": link.get("embed") and not link.get("controls") and not place,
+        "in-lesson": place,
+        "veiled": place and place.is_asking and not is_left,  # what would give the answer away is covered
+    }
+    return {
+        "app.className": " ".join(["app", *(mode for mode, is_on in modes.items() if is_on)]),
+        "app.data-view": link.view.name,
+        "app.data-look": place.step.look if place and not is_left else "",
+        "tabs.children": tabs(link),
+        "lesson-card.children": lesson.card(place, link, is_left) if place else None,
+        "pinning.children": pin_button(link),
+    } | {f"{name}.hidden": view is not link.view for name, view in VIEWS.items() if view.outputs}
+
+
+def _subject(link: Link) -> object:
+    return link.view, link.shown, link.get("show")
