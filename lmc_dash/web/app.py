@@ -72,7 +72,12 @@ def create_app(
 
 
 def _index() -> str:
-    own = ["controls.css", "page.css", *(name for view in VIEWS.values() for name in view.assets)]
+    own = [
+        "controls.css",
+        "page.css",
+        "lesson.css",
+        *(name for view in VIEWS.values() for name in view.assets),
+    ]
     tags: list[Any] = [html.Script(type="module", src=pages.asset_url(MAIN_SCRIPT))]
     for url in map(pages.asset_url, own):  # main.js imports the views' scripts
         is_script = url.endswith(".js")
