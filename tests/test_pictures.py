@@ -1,5 +1,6 @@
 """What is sent to the browser."""
 
+import html
 import json
 
 import numpy as np
@@ -7,7 +8,9 @@ import pandas as pd
 import pytest
 
 from lmc_dash import Settings, run
+from lmc_dash.figures.comparison import comparison_picture
 from lmc_dash.figures.picture import picture
+from lmc_dash.figures.theme import spaced_rounds
 
 
 @pytest.mark.parametrize("show", ["mean", "runs", "grid"])
@@ -15,7 +18,7 @@ from lmc_dash.figures.picture import picture
     ("name", "settings", "megabytes"),
     [
         ("credit", Settings(), 1),
-        ("gaussians", Settings(), 1),
+        ("gaussians", Settings(held_out=True), 1),
         # Stumps never settle, so nothing here compresses. The size stops growing at 100 runs.
         ("gaussians", Settings(rounds=5000, bins=1000, depth=1, runs=100, scale="range"), 5),
     ],
@@ -23,24 +26,6 @@ from lmc_dash.figures.picture import picture
 def test_a_picture_stays_small(name, settings, megabytes, show, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("LMC_HOME", str(tmp_path_factory.getbasetemp() / "pictures"))
     assert len(json.dumps(picture(run(name, settings), show), allow_nan=False)) < megabytes * 10**6
-
-
-@pytest.mark.parametrize(
-    ("name", "settings", "number", "words"),
-    [
-        ("credit", {}, 1, "a single tree"),
-        ("credit", {}, 2, "fitting the training rows"),
-        ("credit", {}, 14, "lossless, now compressing"),
-        ("credit", {}, 100, "on the star"),
-        ("credit", {"depth": 1}, 20, "fitting"),
-        ("credit", {"learner": "forest", "runs": 2}, 100, "lossless, but not compressing"),
-        ("credit", {"bins": 2}, 100, "not lossless"),
-        ("survival", {}, 100, "as compressed as noisy data allows"),
-    ],
-)
-def test_the_sentence_follows_the_numbers(name, settings, number, words):
-    drawn = picture(run(name, Settings(**{"runs": 20} | settings)))
-    assert words in drawn["sentences"][drawn["situations"][number - 1]][0]
 
 
 @pytest.mark.parametrize("show", ["mean", "runs", "grid"])
@@ -59,7 +44,63 @@ def test_the_axes_hold_every_point(name, settings, show):
 def test_the_surface_names_the_categories_that_labelled_rows_have():
     rows = [["<b>", 1, "no"], ["gone", 2, None], ["red", 3, "yes"], ["red", 5, "yes"]] * 10
     result = run(pd.DataFrame(rows, columns=["colour", "size", "label"]), Settings(runs=1, rounds=2))
-    surface = picture(result)["panels"]["surface"]
+    surface = picture(result)["panels"][1]["figure"]
     across = surface["layout"]["xaxis"]
     names = dict(zip(across["tickvals"], across["ticktext"], strict=True))
     assert [{names[round(x)] for x in each["x"]} for each in surface["data"]] == [{"&lt;b&gt;"}, {"red"}]
+
+
+@pytest.mark.parametrize("rounds", [1, 150, 151, 5000])
+def test_spaced_rounds_rise_from_the_first_to_the_last(rounds):
+    kept = spaced_rounds(rounds, 150)
+    assert (kept[0], kept[-1], len(kept)) == (1, rounds, min(rounds, 150))
+    assert (np.diff(kept) > 0).all()
+
+
+def test_the_hover_and_the_table_have_the_same_numbers():
+    drawn = picture(run("heart", Settings(runs=5, rounds=12)))
+    path, table = drawn["plane"]["data"][0], drawn["numbers"]
+    assert (path["x"], path["y"]) == (table["ifx"], table["ify"])
+    assert [each[-1] for each in path["customdata"]] == table["test_error"]
+
+
+def test_six_runs_give_their_own_rounds_as_playback_reaches_them():
+    result = run("waveform", Settings(runs=6, rounds=60))
+    drawn, runs = picture(result, "grid"), result.trajectories
+    assert {(entry["when"], entry["round"]) for entry in drawn["legend"]} == {("", None)}
+    notes = [(trace["text"][0], trace["meta"]["from"]) for trace in drawn["plane"]["data"] if "text" in trace]
+    assert runs.departures.any()
+    assert sorted(notes) == sorted(
+        [(f"LMC at {n}", n) for n in runs.arrivals] + [(f"steps off at {n}", n) for n in runs.departures if n]
+    )
+
+
+def test_the_curves_are_shaded_by_the_median_runs_phases():
+    layout = picture(run("credit"))["panels"][-1]["figure"]["layout"]
+    assert [(shape["x0"], shape["x1"]) for shape in layout["shapes"]] == [(1, 8), (8, 18)]
+    assert [label["text"] for label in layout["annotations"]] == ["fitting", "compressing", "at rest"]
+
+
+def test_a_shared_star_has_no_experiments_colour():
+    def stars(*results):
+        data = comparison_picture(["a", "b"], results)["plane"]["data"]
+        return [each["marker"]["color"] for each in data if each.get("marker", {}).get("symbol") == "star"]
+
+    deep, shallow, other = (
+        run(n, Settings(runs=2, depth=d)) for n, d in [("heart", 6), ("heart", 1), ("sonar", 6)]
+    )
+    assert stars(deep, shallow) == ["var(--star)"]
+    assert stars(deep, other) == ["var(--series-0)", "var(--series-1)"]
+
+
+def test_names_stay_text():
+    name = "<a href='x'>%{x} $1$"
+    result = run(
+        pd.DataFrame({name: [1, 2, 3, 4] * 5, "b": [1, 2, 3, 4, 5] * 4, "label": [0, 1] * 10}),
+        Settings(runs=1),
+    )
+    title = picture(result)["panels"][1]["figure"]["layout"]["xaxis"]["title"]["text"]
+    series = comparison_picture([name], [result])["plane"]["data"][0]["name"]
+    for shown in (title, series):
+        assert html.unescape(shown) == name
+        assert not any(markup in shown for markup in ("<", "%{", "$"))

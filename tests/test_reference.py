@@ -1,10 +1,13 @@
 """The paper's settings, against means of 100 runs of scikit-learn 1.9's GradientBoostingClassifier."""
 
+import json
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from lmc_dash import run
 from lmc_dash.data import catalogue
 from lmc_dash.experiment.definition import binned
 from lmc_dash.experiment.training import train_run
@@ -74,8 +77,8 @@ def experiment(name, runs=100, **changes):
     settings = Settings(**changes)
     data = binned(catalogue.load(name), settings.bins)
     done = [train_run(data, settings, index) for index in range(runs)]
-    stars = [(run.geometry.lmc_x, run.geometry.lmc_y) for run in done]
-    return np.mean([run.curves for run in done], axis=0), np.mean(stars, axis=0)
+    stars = [(each.geometry.lmc_x, each.geometry.lmc_y) for each in done]
+    return np.mean([each.curves for each in done], axis=0), np.mean(stars, axis=0)
 
 
 @pytest.mark.parametrize(("name", "scale", "measure"), CURVES)
@@ -107,3 +110,18 @@ def test_boosting_memorises_flipped_labels_on_its_way_to_the_star():
 def test_a_forest_is_lossless_but_does_not_compress():
     ifx, ify, *_ = experiment("credit", runs=2, learner="forest")[0][0, :, -1]
     assert (ifx, ify) == pytest.approx((0.59, 1), abs=TOLERANCE["ifx"])
+
+
+# Means of 200 splits (digits: 60), with one of scikit-learn's boosters for each of more than two classes.
+HELD_OUT = json.loads((Path(__file__).parent / "held_out_reference.json").read_text())
+
+
+@pytest.mark.parametrize("name", HELD_OUT["datasets"])
+def test_held_out_curves_and_many_classes(name):
+    expected = dict(HELD_OUT["datasets"][name])
+    result = run(name, Settings(**expected.pop("settings"), held_out=True), cache=False)
+    found = {name: column[np.array(HELD_OUT["rounds"]) - 1] for name, column in result.columns().items()}
+    found["test_balanced_error"] = found["balanced_error"]
+    found["lmc"] = [result.trajectories.geometry.lmc_x, result.trajectories.geometry.lmc_y]
+    for measure, values in expected.items():
+        assert found[measure] == pytest.approx(values, abs=HELD_OUT["tolerance"][measure]), measure

@@ -1,7 +1,6 @@
 """One run: its split, its flips, its close-up, and what it may depend on."""
 
 import os
-import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -11,10 +10,8 @@ import numpy as np
 import pytest
 
 from lmc_dash.experiment import codec
-from lmc_dash.experiment.detail import kept_rounds
 from lmc_dash.experiment.records import Binned
 from lmc_dash.experiment.training import flip, split, train_run
-from lmc_dash.folders import PACKAGE
 from lmc_dash.settings import Settings
 from lmc_dash.theory.binning import row_identities
 
@@ -97,7 +94,9 @@ def test_the_first_run_keeps_a_bounded_close_up():
     assert (detail.histograms.values.sum(axis=(2, 3)) == 200).all()
     assert detail.surface.shades.values.shape == (160, 20, 20)
     last = detail.surface.shades.values[-1]
-    assert last[:, :4].mean() < 30 and last[:, -4:].mean() > 225  # the label follows the first feature
+    assert (last[:, :4] == 127).mean() > 0.8 and (
+        last[:, -4:] == 255
+    ).mean() > 0.8  # the label follows the first feature
     assert train_run(data, settings, 1).detail is None
 
 
@@ -125,13 +124,6 @@ def test_labels_may_be_booleans_or_class_numbers():
     assert codec.pack(train_run(numbered, settings, 0)) == codec.pack(train_run(data, settings, 0))
 
 
-@pytest.mark.parametrize("rounds", [1, 150, 151, 5000])
-def test_kept_rounds_rise_from_the_first_to_the_last(rounds):
-    kept = kept_rounds(rounds, 150)
-    assert (kept[0], kept[-1], len(kept)) == (1, rounds, min(rounds, 150))
-    assert (np.diff(kept) > 0).all()
-
-
 def test_nothing_compiles_after_the_warm_up():
     code = """
 import numpy as np
@@ -143,28 +135,12 @@ with event.install_recorder("numba:compiler_lock") as compiling:
         codes = np.array(np.arange(20 * features).reshape(20, -1), kind, order=order)
         data = Binned(codes, np.arange(20) // 2, np.arange(20) % 3 == 0)
         codes.flags.writeable = data.y.flags.writeable = False
-        for more in ({}, {"loss": "log", "subsample": 0.5, "learning_rate": 1}, {"learner": "forest"}):
+        sampled = {"loss": "log", "subsample": 0.5, "learning_rate": 1}
+        for more in ({}, sampled, {"held_out": True}):
             for index in range(2):
                 train_run(data, Settings(rounds=2, **more), index)
+    train_run(Binned(codes, np.arange(20), np.arange(20) % 4), Settings(rounds=2, held_out=True), 0)
     levels(np.zeros(4, "f4")[::2], np.int32(1), 5)
 print(len(compiling.buffer))
 """
     assert python(code) == "0"
-
-
-def test_kernels_are_kept_by_their_sources_wherever_there_is_room(tmp_path):
-    package = shutil.copytree(PACKAGE, tmp_path / "lmc_dash", ignore=shutil.ignore_patterns("__pycache__"))
-    (package / "__pycache__").touch()  # a file in a folder's place stops even root
-    code = """
-from lmc_dash import compiler
-assert compiler.exp(0.0) == 1
-print(compiler.FOLDER and next(compiler.FOLDER.rglob("*.nbi")) and compiler.FOLDER)
-"""
-    home = {"NUMBA_CACHE_DIR": "", "LMC_HOME": str(tmp_path / "home")}
-    first = python(code, tmp_path, **home)
-    with (package / "theory" / "entropy.py").open("a") as source:
-        source.write("\n")
-    edited = python(code, tmp_path, **home)
-    assert first != edited
-    assert first.startswith(home["LMC_HOME"]) and edited.startswith(home["LMC_HOME"])
-    assert python(code, tmp_path, NUMBA_CACHE_DIR="", LMC_HOME=str(package / "__pycache__")) == "None"

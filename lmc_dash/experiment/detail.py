@@ -1,20 +1,17 @@
 """The first run's close-up: score histograms and, for two features, the decision surface."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from lmc_dash.experiment.records import Detail, Snapshots, Surface
+from lmc_dash.experiment.records import Binned, Detail, Snapshots, Surface
+from lmc_dash.theory.binning import conflicting_rows
 
 # These keep what a browser is sent small, whatever the settings.
 HISTOGRAM_CELLS = 120_000
+SURFACE_ROUNDS = 100
 SURFACE_SIDE = 100
 SURFACE_POINTS = 600
-
-
-def kept_rounds(rounds: int, most: int) -> np.ndarray:
-    """Every round if that many fit; else the early ones, then ever wider steps to the last."""
-    if rounds <= most:
-        return np.arange(1, rounds + 1)
-    return np.arange(most) + np.geomspace(1, rounds - most + 1, most).round().astype(np.int64)
 
 
 def scheduled(rounds: np.ndarray, all_up_to: int, step: int = 1) -> np.ndarray:
@@ -27,14 +24,16 @@ def scheduled(rounds: np.ndarray, all_up_to: int, step: int = 1) -> np.ndarray:
 
 
 class Thinner:
-    """Collects the scheduled rounds of blocks of consecutive rounds."""
+    """Collects the scheduled rounds of blocks of consecutive rounds, each as `convert` makes it."""
 
-    def __init__(self, all_up_to: int) -> None:
-        self.all_up_to, self.seen = all_up_to, 0
+    def __init__(self, all_up_to: int, convert: Callable[[np.ndarray], np.ndarray]) -> None:
+        self.all_up_to, self.convert, self.seen = all_up_to, convert, 0
         self.blocks: list[np.ndarray] = []
 
     def add(self, block: np.ndarray) -> None:
-        self.blocks.append(block[scheduled(self.seen + 1 + np.arange(len(block)), self.all_up_to)])
+        kept = scheduled(self.seen + 1 + np.arange(len(block)), self.all_up_to)
+        if kept.any():
+            self.blocks.append(self.convert(block[kept]))
         self.seen += len(block)
 
     def snapshots(self) -> Snapshots:
@@ -46,20 +45,31 @@ class Recorder:
     """Keeps a bounded sample of the rounds as they go by."""
 
     def __init__(self, score_bins: int, codes: np.ndarray) -> None:
-        self.histograms, self.shades = Thinner(HISTOGRAM_CELLS // score_bins), Thinner(100)
-        self.grid = _grid(codes) if codes.shape[1] == 2 else codes[:0, None]
-        self.probes = self.grid.reshape(-1, codes.shape[1])  # rows for the learner to score after all others
+        self.histograms = Thinner(HISTOGRAM_CELLS // score_bins, lambda counts: counts.astype(np.uint32))
+        self.shades = Thinner(SURFACE_ROUNDS, lambda scores: _shades(scores).reshape(-1, *grid.shape[:2]))
+        grid = _grid(codes) if codes.shape[1] == 2 else codes[:0, None]
+        self.probes = grid.reshape(-1, codes.shape[1])  # rows for the learner to score after all others
 
     def add(self, scores: np.ndarray, counts: np.ndarray) -> None:
-        self.histograms.add(counts.swapaxes(0, 1).astype(np.uint32))
+        self.histograms.add(counts.swapaxes(0, 1))
         if len(self.probes):
-            probed = scores[:, -len(self.probes) :].reshape(-1, *self.grid.shape[:2])
-            self.shades.add(np.rint(127.5 + 127.5 * np.tanh(probed)).astype(np.uint8))
+            self.shades.add(scores[..., -len(self.probes) :])
 
-    def detail(self, train: np.ndarray, y_train: np.ndarray) -> Detail:
+    def detail(self, data: Binned, train: np.ndarray, y_train: np.ndarray) -> Detail:
         shown = slice(None, None, -(-len(train) // SURFACE_POINTS))
         surface = Surface(self.shades.snapshots(), train[shown], y_train[shown]) if len(self.probes) else None
-        return Detail(self.histograms.snapshots(), surface)
+        return Detail(self.histograms.snapshots(), surface, conflicting_rows(data.identities, data.y))
+
+
+def _shades(scores: np.ndarray) -> np.ndarray:
+    """The predicted class, and how far its score leads the next, in one byte."""
+    if scores.ndim == 2:
+        classes, predicted, lead = 2, scores > 0, abs(scores)
+    else:
+        second, first = np.sort(scores, axis=1)[:, -2:].swapaxes(0, 1)
+        classes, predicted, lead = scores.shape[1], scores.argmax(axis=1), (first - second) / 2
+    steps = 256 // classes
+    return (predicted * steps + np.rint((steps - 1) * np.tanh(lead))).astype(np.uint8)
 
 
 def _grid(codes: np.ndarray) -> np.ndarray:

@@ -38,7 +38,8 @@ class Snapshots:
 class Surface:
     """The model over the whole plane of a two-feature data set."""
 
-    shades: Snapshots  # second feature x first feature: P(positive) from 0 to 255
+    # Second feature x first feature. Each class has 256 // K shades in turn, from unsure to sure.
+    shades: Snapshots
     points: np.ndarray  # some training rows: their row numbers
     labels: np.ndarray  # and the labels they were trained with
 
@@ -47,12 +48,23 @@ class Surface:
 class Detail:
     """The close-up that only the first run keeps."""
 
-    histograms: Snapshots  # scale x level x class: training rows
+    histograms: Snapshots  # scale x level x 2: training rows, as theory.measures counts them
     surface: Surface | None
+    conflicting: int  # rows of the whole data set that share all their codes with a row of another class
 
     def first_rounds(self, rounds: int) -> Self:
         surface = self.surface and replace(self.surface, shades=self.surface.shades.first_rounds(rounds))
         return replace(self, histograms=self.histograms.first_rounds(rounds), surface=surface)
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOutRun:
+    """One run, on its test rows."""
+
+    rounds: np.ndarray  # those that were measured, counted from 1
+    curves: np.ndarray  # settings.SCALES x records.HELD_OUT_MEASURES x those rounds
+    voters: np.ndarray  # which of votes.voting_rows are test rows in this run
+    predictions: np.ndarray  # those rounds x voters
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +74,9 @@ class Run:
     curves: np.ndarray  # settings.SCALES x records.MEASURES x round
     geometry: Geometry
     detail: Detail | None
+    baseline_error: float = np.nan
+    stopped_at: int | None = None  # the last round of a model that stopped early
+    held_out: HeldOutRun | None = None
 
     @property
     def rounds(self) -> int:
@@ -71,10 +86,16 @@ class Run:
     def nbytes(self) -> int:
         """The memory that its arrays take."""
         surface = self.detail and self.detail.surface
-        snapshots = [self.detail and self.detail.histograms, surface and surface.shades]
-        return self.curves.nbytes + sum(each.nbytes for each in snapshots if each)
+        parts = [self.detail and self.detail.histograms, surface and surface.shades]
+        arrays = vars(self.held_out).values() if self.held_out else ()
+        return sum(each.nbytes for each in (self.curves, *parts, *arrays) if each is not None)
 
     def first_rounds(self, rounds: int) -> Self:
         """Exactly the run that training for fewer rounds gives."""
+        if rounds >= self.rounds:
+            return self
+        if self.held_out:
+            raise ValueError("Held-out measures include the last round, so a longer run may lack them.")
         detail = self.detail and self.detail.first_rounds(rounds)
-        return replace(self, curves=self.curves[:, :, :rounds], detail=detail)
+        stopped_at = self.stopped_at if self.stopped_at and self.stopped_at < rounds else None
+        return replace(self, curves=self.curves[:, :, :rounds], detail=detail, stopped_at=stopped_at)

@@ -1,6 +1,5 @@
 """One run: split the rows, train, and measure each round as it is made."""
 
-import shutil
 import sys
 from collections.abc import Callable
 
@@ -8,12 +7,14 @@ import numpy as np
 
 from lmc_dash import compiler
 from lmc_dash.experiment.detail import Recorder
+from lmc_dash.experiment.held_out import HeldOutRecorder
 from lmc_dash.experiment.records import Binned, Run
 from lmc_dash.learners import LEARNERS, Learner
 from lmc_dash.learners.task import Task
 from lmc_dash.settings import Settings
+from lmc_dash.theory.generalisation import baseline_error
 from lmc_dash.theory.geometry import geometry
-from lmc_dash.theory.measures import levels, measure
+from lmc_dash.theory.measures import IFX, IFY, levels, measure
 
 
 def train_run(
@@ -30,42 +31,48 @@ def train_run(
     """
     splitting, flipping, learning = generators(settings.seed, index)
     train, test = split(data.y, settings.test_size, splitting)
-    y_train, y_test = flip(data.y[train] == 1, settings.label_noise, flipping), data.y[test] == 1
+    y = data.y.astype(np.uint8, copy=False)
+    y_train, y_test = flip(y[train], settings.label_noise, flipping), y[test]
     codes = data.codes.T.take(np.concatenate([train, test]), axis=1).T  # each feature stays contiguous
     recorder = Recorder(settings.levels, data.codes) if index == 0 else None
     if recorder and len(recorder.probes):
         codes = np.concatenate([codes, recorder.probes])
-    blocks, done = [], 0
+    held_out = (
+        HeldOutRecorder(settings, test, y_test, splitting.permutation(y_train)) if settings.held_out else None
+    )
     categorical = np.zeros(codes.shape[1], bool) if data.categorical is None else data.categorical
-    task = Task(codes, y_train, 2, categorical, learning)
-    for scores in (learner or LEARNERS[settings.learner]).fit(task, settings):
+    task = Task(codes, y_train, int(y.max()) + 1, categorical, learning)
+    fit = (learner or LEARNERS[settings.learner]).fit(task, settings)
+    blocks, done = [], 0
+    for scores in fit:
         values, counts = measure(scores, y_train, y_test, settings.levels)
         blocks.append(values)
         if recorder:
             recorder.add(scores, counts)
+        if held_out:
+            held_out.add(scores)
         on_round(done := done + len(scores))
     fixed = geometry(data.identities[train], y_train)
     curves = np.concatenate(blocks, axis=2)
-    curves[:, 0] /= fixed.hx or 1
-    curves[:, 1] /= fixed.hy
-    return Run(curves, fixed, recorder.detail(train, y_train) if recorder else None)
+    curves[:, IFX] /= fixed.hx or 1
+    curves[:, IFY] /= fixed.hy
+    return Run(
+        curves,
+        fixed,
+        recorder.detail(data, train, y_train) if recorder else None,
+        baseline_error(y_train, y_test),
+        fit.stopped_at,
+        held_out.run(data.identities[test]) if held_out else None,
+    )
 
 
 def warm_up() -> None:
     """Compiles the kernels, or loads them from disk, so that no run has to."""
     if sys.stderr and sys.stderr.isatty() and not compiler.is_compiled():
         print("Compiling the booster. This happens once.", file=sys.stderr)
-    try:
-        _use_every_kernel()
-    except Exception:  # a damaged kernel on disk can make numba raise anything
-        if compiler.FOLDER:
-            shutil.rmtree(compiler.FOLDER, ignore_errors=True)
-        _use_every_kernel()
-
-
-def _use_every_kernel() -> None:
     rows = np.arange(8)
-    train_run(Binned(rows.reshape(-1, 1), rows // 2, rows % 2 == 0), Settings(rounds=1), 0)
+    for classes in (2, 3):
+        train_run(Binned(rows.reshape(-1, 1), rows // 2, rows % classes), Settings(rounds=1), 0)
     levels(np.zeros(1), 0, 2)
 
 
@@ -75,24 +82,26 @@ def generators(seed: int, index: int) -> list[np.random.Generator]:
 
 
 def split(y: np.ndarray, test_size: float, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Training and test rows, stratified to the nearest row, with both classes on both sides."""
-    negatives, positives = (rng.permutation(np.flatnonzero(y == label)) for label in (False, True))
-    # The larger class makes up for the rounding of the smaller, so that the total is right too.
-    few, many = sorted((negatives, positives), key=len)
-    few_tested = min(max(round(test_size * len(few)), 1), len(few) - 1)
-    many_tested = min(max(round(test_size * len(y)) - few_tested, 1), len(many) - 1)
-    return (
-        np.concatenate([few[few_tested:], many[many_tested:]]),
-        np.concatenate([few[:few_tested], many[:many_tested]]),
-    )
+    """Training and test rows, stratified to the nearest row, with every class on both sides."""
+    classes = [rng.permutation(np.flatnonzero(y == label)) for label in range(int(y.max()) + 1)]
+    train, test, seen, tested = [], [], 0, 0
+    # Each class makes up for the rounding of the smaller ones, so that the total is right too.
+    for rows in sorted(classes, key=len):
+        seen += len(rows)
+        count = min(max(round(test_size * seen) - tested, 1), len(rows) - 1)
+        tested += count
+        train.append(rows[count:])
+        test.append(rows[:count])
+    return np.concatenate(train), np.concatenate(test)
 
 
 def flip(y: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:
-    """The labels with that share flipped, to the nearest row: fewer than half, and leaving both classes."""
-    flips = min(round(share * len(y)), (len(y) - 1) // 2)
+    """The labels, with that share given another class: to the nearest row, under half, losing no class."""
+    classes = int(y.max()) + 1
+    flips = min(round(share * len(y)), (len(y) - 1) // 2, len(y) - classes)
     while flips:
-        flipped = y.copy()
-        flipped[rng.choice(len(y), flips, replace=False)] ^= True
-        if flipped.any() and not flipped.all():
+        flipped, chosen = y.copy(), rng.choice(len(y), flips, replace=False)
+        flipped[chosen] = (y[chosen] + rng.integers(1, classes, flips)) % classes
+        if np.bincount(flipped, minlength=classes).all():
             return flipped
     return y

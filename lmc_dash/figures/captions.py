@@ -1,5 +1,6 @@
 """How an experiment is described, and how to run it again."""
 
+import re
 import shlex
 import textwrap
 from collections.abc import Sequence
@@ -9,7 +10,6 @@ from lmc_dash.experiment.comparison import setting_label
 from lmc_dash.experiment.definition import Experiment
 from lmc_dash.experiment.outcome import Outcome
 from lmc_dash.figures.theme import Figure, colour, font, text
-from lmc_dash.settings import SPECS
 
 PRINT_WIDTH, PLOT_HEIGHT = 900, 460  # pixels
 CAPTION_COLUMNS, LEGEND_COLUMNS = 135, 125  # characters
@@ -22,7 +22,13 @@ def caption(outcomes: Sequence[Outcome]) -> str:
     if dataset is None:
         return f"Settings: {settings}."
     size = f"{len(dataset.y):,} rows × {len(dataset.columns):,} features"
-    return f"{dataset.name} ({size}, positive class “{dataset.classes[1]}”): {settings}."
+    return f"{dataset.name} ({size}, {target(dataset)}): {settings}."
+
+
+def target(dataset: Dataset) -> str:
+    count = len(dataset.classes)
+    classes = f"positive class “{dataset.classes[1]}”" if count == 2 else f"{count} classes"
+    return f"target “{dataset.target}”, {classes}"
 
 
 def title(outcomes: Sequence[Outcome]) -> str:
@@ -39,12 +45,12 @@ def _shared_data(outcomes: Sequence[Outcome]) -> Dataset | None:
 
 
 def _shared_settings(outcomes: Sequence[Outcome]) -> dict[str, str]:
-    only_forests = all(outcome.settings.get("learner") == "forest" for outcome in outcomes)
+    """Those that have one value wherever they apply. A switch that is off goes without saying."""
+    merged = {name: value for outcome in outcomes for name, value in outcome.settings.items()}
     return {
-        name: setting_label(name, value)
-        for name, value in outcomes[0].settings.items()
-        if all(outcome.settings[name] == value for outcome in outcomes)
-        and not (SPECS[name].boosting_only and only_forests)
+        name: name.replace("_", " ") if value is True else setting_label(name, value)
+        for name, value in merged.items()
+        if value is not False and all(outcome.settings.get(name, value) == value for outcome in outcomes)
     }
 
 
@@ -76,8 +82,17 @@ def command(experiment: Experiment) -> str:
     words = ["lmc-dash", "run", _not_a_flag(experiment.dataset.name)]
     for name, value in [*experiment.choices.to_query(), *experiment.settings.changed().items()]:
         flag = f"--{name.replace('_', '-')}"
-        words += [f"{flag}={value}"] if str(value).startswith("-") else [flag, str(value)]
-    return shlex.join([*words, "--json"])
+        if value is True:
+            words.append(flag)
+        else:
+            words += [f"{flag}={value}"] if str(value).startswith("-") else [flag, str(value)]
+    return " ".join(map(_quoted, [*words, "--json"]))
+
+
+def _quoted(word: str) -> str:
+    """In double quotes where a POSIX shell leaves them alone, since cmd.exe knows no other kind."""
+    quoted = shlex.quote(word)
+    return quoted if quoted == word or re.search(r'["$`!]|\\(\\|$)', word) else f'"{word}"'
 
 
 def python_lines(experiments: Sequence[Experiment]) -> str:
@@ -88,7 +103,8 @@ def python_lines(experiments: Sequence[Experiment]) -> str:
 
 def _call(experiment: Experiment) -> str:
     settings = ", ".join(f"{name}={value!r}" for name, value in experiment.settings.changed().items())
-    choices = "".join(f", {name}={value!r}" for name, value in vars(experiment.choices).items() if value)
+    chosen = {name: value for name, value in vars(experiment.choices).items() if value not in (None, ())}
+    choices = "".join(f", {name}={value!r}" for name, value in chosen.items())
     return f"run({experiment.dataset.name!r}, Settings({settings}){choices})"
 
 

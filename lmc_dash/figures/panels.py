@@ -1,191 +1,226 @@
-"""The panels beside the plane. The player draws the cursor, the bars and the surface over them."""
+"""The panels that follow the mean of the runs, round by round. The player draws a cursor over them."""
 
-import base64
 import math
-import zlib
-from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from lmc_dash.experiment.detail import kept_rounds
 from lmc_dash.experiment.outcome import Outcome
-from lmc_dash.experiment.records import Surface
 from lmc_dash.figures.marks import STYLES, marks
-from lmc_dash.figures.plane import MOST_GRID_ROUNDS, series_style
-from lmc_dash.figures.theme import Figure, axis, colour, font, layout, numbers, text
-from lmc_dash.settings import SCALES
+from lmc_dash.figures.remarks import very_unequal
+from lmc_dash.figures.schema import Key, Panel
+from lmc_dash.figures.theme import Figure, axis, colour, font, layout, numbers, spaced_rounds
+from lmc_dash.theory.rounding import percent
 from lmc_dash.theory.trajectories import Trajectories
 
 MOST_BAND_ROUNDS = 300
-MOST_NAMED_CATEGORIES = 6
+BASELINE_REACH = (
+    2  # a baseline this many times the greatest error is named, since drawing it would flatten them
+)
+DASHES = {"solid": "solid", "dashed": "5px,2px", "dotted": "2px,2px"}
+
+TRAIN_HELP = "The share of the training rows that the model gets wrong."
+TEST_HELP = "The share that the model gets wrong of the rows it has never seen."
 
 
-def errors(runs: Trajectories) -> Figure:
-    curves = [("train_error", "train", "ink", "faint"), ("test_error", "test", "test", "test-band")]
-    curves = [curve for curve in curves if curve[0] in runs.mean]
-    bands = [_band(runs, name, fill) for name, _, _, fill in curves]
-    lines = [_curve(runs, name, label, hue, ".2%") for name, label, hue, _ in curves]
-    frame = _by_round(runs.rounds, _error_axis(0, max(max(band["y"]) for band in bands)))
-    dots = _mark_dots(runs, {"train_min": "train_error", "test_min": "test_error"})
-    return {"data": bands + lines + dots, "layout": frame | _phases(runs)}
+class Line(NamedTuple):
+    """How a measure is drawn and named."""
+
+    label: str
+    colour: str
+    dash: Literal["solid", "dashed", "dotted"]
+    help: str
 
 
-def information(runs: Trajectories) -> Figure:
-    lines = [
-        _curve(runs, "ify", "of the label", "accent", ".4f"),
-        _curve(runs, "ifx", "of the row", "negative", ".4f", dash="5px,2px"),
-        _curve(runs, "margin", "margin", "margin", ".4f", dash="2px,2px"),
-    ]
-    low = min(0, float(runs.mean["margin"].min()) - 0.05)
-    frame = _by_round(runs.rounds, axis("Share", range=[low, 1.12], dtick=0.5))
-    return {
-        "data": lines + _mark_dots(runs, {"margin_max": "margin", "lmc": "ifx"}),
-        "layout": frame | _phases(runs),
+LINES = {
+    "train_error": Line("train", "ink", "solid", TRAIN_HELP),
+    "test_error": Line("test", "test", "solid", TEST_HELP),
+    "balanced_error": Line(
+        "balanced",
+        "first",
+        "dashed",
+        "Balanced error: the test error if every class counted equally. Ignoring a rare class costs little "
+        "test error, but much of this.",
+    ),
+    "expressed": Line(
+        "V",
+        "middle",
+        "solid",
+        "Expressed information: how much the runs disagree on a row that they have not seen, in bits. It "
+        "needs no test label. A model that always gives one answer has 0, however wrong it is.",
+    ),
+    "ify": Line(
+        "label",
+        "accent",
+        "solid",
+        "I(F;Y)/H(Y): how much the score tells of the training label. It is the height on the plane.",
+    ),
+    "ifx": Line(
+        "row",
+        "negative",
+        "dashed",
+        "I(F;X)/H(X): how much the score tells of which training row it is. It is the way across the plane.",
+    ),
+    "margin": Line(
+        "margin",
+        "margin",
+        "dotted",
+        "How sure the model is of the right training labels, on average: 1 is sure and right, −1 sure and "
+        "wrong.",
+    ),
+}
+
+
+def errors(outcome: Outcome) -> Panel:
+    runs, held_out = outcome.trajectories, outcome.held_out
+    fills = {
+        name: fill
+        for name, fill in (("train_error", "faint"), ("test_error", "test-band"))
+        if name in runs.mean
     }
-
-
-def compared_errors(named: Sequence[tuple[int, str, Trajectories]], name: str) -> Figure:
-    lines = []
-    for number, label, runs in named:
-        hue, _, dash = series_style(number)
-        lines.append(_curve(runs, name, text(label, 30), hue, ".2%", dash, MOST_GRID_ROUNDS))
-    rounds = max(runs.rounds for _, _, runs in named)
-    values = np.concatenate([line["y"] for line in lines])
-    frame = _by_round(rounds, _error_axis(values.min(), values.max()))
-    return {"data": lines, "layout": frame | {"hovermode": "x unified" if len(lines) <= 6 else "closest"}}
-
-
-def histogram(outcome: Outcome) -> Figure:
-    """Positives rise and negatives hang, on a square-root axis so that both humps and spikes can be read."""
-    scale = outcome.experiment.settings.scale
-    counts = outcome.detail.histograms.values[:, SCALES.index(scale)]
-    shares = (-1, -0.25, 0, 0.25, 1)
-    ticks: Figure = {
-        "tickvals": [math.copysign(abs(share) ** 0.5, share) for share in shares],
-        "ticktext": [f"{abs(share):.0%}" for share in shares],
-    }
-    frame = layout(
-        50,
-        14,
-        6,
-        36,
-        xaxis=axis(f"Score, on the {scale} scale", range=[-1.03, 1.03], dtick=0.5),
-        yaxis=axis(
-            "Share of class", range=[-1.05, 1.05], zeroline=True, zerolinecolor=colour("edge"), **ticks
-        ),
-    )
-    return {
-        "data": [{"x": [], "y": []}],
-        "layout": frame,
-        "rounds": outcome.detail.histograms.rounds.tolist(),
-        "counts": _packed(counts.astype("<u4")),
-    }
-
-
-def surface(outcome: Outcome, probed: Surface) -> Figure:
-    """The training points, placed within the span of their bins."""
-    dataset, bins = outcome.experiment.dataset, outcome.experiment.settings.bins
-    places, frame, chance = [], layout(50, 14, 6, 36), np.random.default_rng(0)
-    for name, column, categorical, title in zip(
-        ("xaxis", "yaxis"), dataset.X.T, dataset.categorical, dataset.columns, strict=True
-    ):
-        known = np.nan_to_num(column, nan=np.nan_to_num(np.fmin.reduce(column)))
-        low, high = float(known.min()), float(known.max())
-        if categorical or low == high:
-            low, high, step = low - 0.5, high + 0.5, 1.0
-        else:
-            step = (high - low) / bins
-        # Missing cells have the code after the last, so they get a strip of their own at the far edge.
-        limits = [low, high + step * bool(np.isnan(column).any())]
-        frame[name] = axis(text(title, 22), range=limits, showgrid=False, nticks=5)
-        if 0 < len(names := dataset.categories.get(title, ())) <= MOST_NAMED_CATEGORIES:
-            frame[name] |= _category_ticks(names, 9 if name == "yaxis" else 36 // len(names))
-            frame["margin"]["l"] += 30 * (name == "yaxis")
-        elif categorical:  # its codes are in alphabetical order, and mean nothing as numbers
-            frame[name] |= axis(text(title, 14) + ", A to Z", showticklabels=False)
-        # Spread within a category's strip, or one class would hide the other.
-        spread = categorical * chance.uniform(-0.35, 0.35, len(probed.points))
-        places.append(np.nan_to_num(column[probed.points], nan=high + step / 2) + spread)
-    data = [
-        {
-            "x": [float(f"{value:.6g}") for value in places[0][probed.labels == label]],
-            "y": [float(f"{value:.6g}") for value in places[1][probed.labels == label]],
-            "mode": "markers",
-            "marker": {
-                "size": 4.5,
-                "symbol": symbol,
-                "color": colour(hue),
-                "line": {"width": 0.5, "color": colour("card")},
-            },
-            "hoverinfo": "skip",
+    bands = [band(runs.mean[name], runs.spread[name], fill) for name, fill in fills.items()]
+    lines = {name: _line(name, runs.mean[name], ".2%") for name in fills}
+    if held_out:
+        balanced = {
+            "balanced_error": _line("balanced_error", held_out.mean["balanced_error"], ".2%", held_out.rounds)
         }
-        for label, hue, symbol in ((False, "negative", "square"), (True, "positive", "circle"))
-    ]
+        lines = balanced | lines if very_unequal(outcome.experiment.dataset) else lines | balanced
+    highest = max(max(trace["y"]) for trace in (*bands, *lines.values()))
+    baseline = runs.baseline_error
+    if baseline is not None and baseline <= BASELINE_REACH * highest:
+        highest = max(highest, baseline)
+    frame = _with_phases(runs, error_axis(0, highest))
+    if baseline is not None:
+        _add_baseline(frame, baseline, runs.mean["test_error"][-1])
+    dots = _mark_dots(runs, {"train_min": "train_error", "test_min": "test_error"})
     return {
-        "data": data,
-        "layout": frame,
-        "rounds": probed.shades.rounds.tolist(),
-        "shades": _packed(probed.shades.values),
+        "name": "errors",
+        "title": "Error",
+        "help": "The mean over the runs, with one standard deviation either side. The baseline is the test "
+        "error of always answering the commonest class. The shading gives the median run's phases. Click to "
+        f"move to {'an' if runs.terms.round[0] in 'aeiou' else 'a'} {runs.terms.round}.",
+        "keys": [{**_key(name), "number": name} for name in lines],
+        "figure": {"data": [*bands, *lines.values(), *dots], "layout": frame},
+        "cursor": True,
     }
 
 
-def _category_ticks(names: Sequence[str], letters: int) -> Figure:
-    shown = [text(name, letters) for name in names]
-    return {"tickvals": list(range(len(names))), "ticktext": shown, "tickangle": 0}
+def expressed(outcome: Outcome) -> Panel | None:
+    """V and the test error, each on an axis of its own from 0."""
+    runs, held_out = outcome.trajectories, outcome.held_out
+    if not held_out or "expressed" not in held_out.mean:
+        return None
+    bits, wrong = held_out.mean["expressed"], runs.mean["test_error"]
+    frame = by_round(runs.rounds, error_axis(0, bits.max()), runs.terms.round)
+    frame["yaxis"] |= axis("V, in bits", tickformat=".3~f", tickfont=font(10.5, LINES["expressed"].colour))
+    frame["yaxis2"] = error_axis(0, wrong.max()) | {"title": {"text": ""}, "tickfont": font(10.5, "test")}
+    frame["yaxis2"] |= {"overlaying": "y", "side": "right", "showgrid": False, "tickmode": "auto"}
+    frame["margin"] |= {"r": 40, "t": 6}
+    lines = [
+        _line("expressed", bits, ".4f", held_out.rounds),
+        _line("test_error", wrong, ".2%") | {"yaxis": "y2"},
+    ]
+    return {
+        "name": "expressed",
+        "title": "Expressed information",
+        "help": "V, on the left axis, is how much models fitted to different splits disagree on rows that "
+        "they have not seen. The test error is on the right axis.",
+        "keys": [_key("expressed"), _key("test_error")],
+        "figure": {"data": lines, "layout": frame},
+        "cursor": True,
+    }
 
 
-def _packed(array: np.ndarray) -> Figure:
-    return {"shape": array.shape, "deflated": base64.b64encode(zlib.compress(array.tobytes(), 3)).decode()}
+def information(runs: Trajectories) -> Panel:
+    names = ("ify", "ifx", "margin")
+    low = min(0, float(runs.mean["margin"].min()) - 0.05)
+    lines = [_line(name, runs.mean[name], ".4f") for name in names]
+    return {
+        "name": "information",
+        "title": "Information",
+        "help": "The plane's two axes and the margin, measured on the training rows. Click to move there.",
+        "keys": [_key(name) for name in names],
+        "figure": {
+            "data": lines + _mark_dots(runs, {"margin_max": "margin", "lmc": "ifx"}),
+            "layout": _with_phases(runs, axis("Share", range=[low, 1.12], dtick=0.5)),
+        },
+        "cursor": True,
+    }
 
 
-def _error_axis(lowest: float, highest: float) -> Figure:
+def error_axis(lowest: float, highest: float) -> Figure:
     span = max(highest - lowest, 0.01)
     limits = [float(lowest - 0.06 * span), float(lowest + 1.08 * span)]
     return axis("Error", range=limits, tickformat=".1~%", nticks=5)
 
 
-def _by_round(rounds: int, yaxis: Figure) -> Figure:
+def by_round(rounds: int, yaxis: Figure, unit: str = "round") -> Figure:
     """Rounds on a log axis, since nearly everything happens in the first few."""
     ticks = [tick for tick in (1, 2, 5, 10, 20, 50, 100, 200, 500) if tick <= rounds]
     span = math.log10(max(rounds, 2))
     xaxis = axis(
-        "Round",
+        unit.capitalize(),
         type="log",
         range=[-0.02 * span, 1.03 * span],
         tickvals=ticks if rounds <= 500 else [1, 10, 100, 1000],
         tickformat=",d",
         showspikes=False,
-        unifiedhovertitle={"text": "Round %{x:,}"},
+        unifiedhovertitle={"text": f"{unit.capitalize()} %{{x:,}}"},
     )
     return layout(50, 14, 18, 36, xaxis=xaxis, yaxis=yaxis, hovermode="x unified")
 
 
-def _curve(
-    runs: Trajectories, name: str, label: str, hue: str, digits: str, dash: str = "solid", most: int = 5000
-) -> Figure:
-    rounds = kept_rounds(runs.rounds, most)
+def curve(rounds: np.ndarray, values: np.ndarray, label: str, hue: str, digits: str, dash: str) -> Figure:
     return {
         "x": rounds.tolist(),
-        "y": numbers(runs.mean[name][rounds - 1]),
+        "y": numbers(values),
         "name": label,
-        "mode": "lines" if runs.rounds > 1 else "markers",
+        "mode": "lines" if len(rounds) > 1 else "markers",
         "line": {"color": colour(hue), "width": 1.8, "dash": dash},
         "hovertemplate": f"%{{fullData.name}} %{{y:{digits}}}<extra></extra>",
     }
 
 
-def _band(runs: Trajectories, name: str, fill: str) -> Figure:
-    """One standard deviation either side of the mean."""
-    rounds = kept_rounds(runs.rounds, MOST_BAND_ROUNDS)
-    mean, spread = runs.mean[name][rounds - 1], runs.spread[name][rounds - 1]
+def band(mean: np.ndarray, width: np.ndarray, fill: str) -> Figure:
+    """So much either side of a mean, at every round, and not below 0."""
+    rounds = spaced_rounds(len(mean), MOST_BAND_ROUNDS)
+    top, bottom = (mean + width)[rounds - 1], np.maximum(mean - width, 0)[rounds - 1]
     return {
         "x": [*rounds.tolist(), *rounds[::-1].tolist()],
-        "y": numbers(np.concatenate([mean + spread, np.maximum(mean - spread, 0)[::-1]])),
+        "y": numbers(np.concatenate([top, bottom[::-1]])),
         "mode": "none",
         "fill": "toself",
         "fillcolor": colour(fill),
         "hoverinfo": "skip",
     }
+
+
+def _line(name: str, values: np.ndarray, digits: str, rounds: np.ndarray | None = None) -> Figure:
+    label, hue, dash, _ = LINES[name]
+    rounds = np.arange(1, len(values) + 1) if rounds is None else rounds
+    return curve(rounds, values, label, hue, digits, DASHES[dash])
+
+
+def _key(name: str) -> Key:
+    line = LINES[name]
+    return {"label": line.label, "help": line.help, "colour": line.colour, "dash": line.dash}
+
+
+def _add_baseline(frame: Figure, baseline: float, final_error: float) -> None:
+    top = frame["yaxis"]["range"][1]
+    label = {"text": f"baseline {percent(baseline)}", "showarrow": False, "font": font(10), "borderpad": 0}
+    label |= {"xref": "paper", "x": 0.975, "xanchor": "right"}
+    if baseline > top:
+        frame["annotations"].append(label | {"text": f"{label['text']} ↑", "y": top, "yanchor": "top"})
+        return
+    line = {"color": colour("muted"), "width": 1, "dash": DASHES["dotted"]}
+    frame["shapes"].append(
+        {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": baseline, "y1": baseline, "line": line}
+    )
+    # The label goes on the side away from the test error, with room made for it above.
+    above = baseline >= final_error
+    frame["yaxis"]["range"][1] = max(top, 1.22 * baseline) if above else top
+    frame["annotations"].append(label | {"y": baseline, "yanchor": "bottom" if above else "top"})
 
 
 def _mark_dots(runs: Trajectories, curve_of: dict[str, str]) -> list[Figure]:
@@ -197,32 +232,49 @@ def _mark_dots(runs: Trajectories, curve_of: dict[str, str]) -> list[Figure]:
                 "symbol": style.symbol,
                 "size": 8 if style.size <= 10 else 11,
                 "color": colour(style.colour),
+                "line": {"width": 1.6 if style.symbol.endswith("open") else 0},
             }
             dots.append(
                 {
                     "x": [mark.round],
-                    "y": [float(runs.mean[curve_of[mark.name]][mark.round - 1])],
+                    "y": numbers(runs.mean[curve_of[mark.name]][[mark.round - 1]]),
                     "mode": "markers",
-                    "marker": marker | {"line": {"width": 1.6 * style.symbol.endswith("open")}},
+                    "marker": marker,
                     "cliponaxis": False,
                     "hoverinfo": "skip",
+                    "meta": {"from": mark.round},
                 }
             )
     return dots
 
 
-def _phases(runs: Trajectories) -> Figure:
-    fitted = runs.landmarks["train_min"]
-    shapes, labels = [], []
+def _with_phases(runs: Trajectories, yaxis: Figure) -> Figure:
+    """A layout by round, shaded by the median run's phases."""
+    fitted, compressed = runs.median_phases
+    frame = by_round(runs.rounds, yaxis, runs.terms.round) | {"shapes": [], "annotations": []}
+    # The names take fixed places, in the order of their shades: a phase is often narrower than its name.
     for start, end, name, fill in (
         (1, fitted, "fitting", "fitting"),
-        (fitted, runs.rounds, "compression", "region"),
+        (fitted, compressed, "compressing", "compressing"),
+        (compressed, runs.rounds, "at rest", None),
     ):
-        box = {"x0": start, "x1": end, "yref": "paper", "y0": 0, "y1": 1}
-        shapes.append(
-            {"type": "rect", **box, "fillcolor": colour(fill), "line": {"width": 0}, "layer": "below"}
-        )
-        if math.log(end / start) > 0.018 * len(name) * math.log(runs.rounds):  # wide enough for its name
-            where = {"x": math.log10(start * end) / 2, "y": 1, "yref": "paper", "yanchor": "bottom"}
-            labels.append({"text": name, "showarrow": False, "font": font(10.5), **where})
-    return {"shapes": shapes, "annotations": labels}
+        if end <= start:
+            continue
+        if fill:
+            box = {"x0": start, "x1": end, "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
+            frame["shapes"].append({"type": "rect", **box, "fillcolor": colour(fill), "line": {"width": 0}})
+        frame["annotations"].append({"text": name, "x": math.log10(start * end) / 2})
+    _spread_out(frame["annotations"], *frame["xaxis"]["range"])
+    return frame
+
+
+def _spread_out(labels: list[Figure], left: float, right: float) -> None:
+    """Puts labels above the plot, moved sideways just enough that none overlaps another or the edge."""
+    halves = [0.0115 * (len(label["text"]) + 1) * (right - left) for label in labels]
+    for label, half in zip(labels, halves, strict=True):
+        label["x"] = max(label["x"], left + half)
+        left = label["x"] + half
+    for label, half in zip(labels[::-1], halves[::-1], strict=True):
+        label["x"] = min(label["x"], right - half)
+        right = label["x"] - half
+        label |= {"y": 1, "yref": "paper", "yanchor": "bottom", "showarrow": False, "font": font(10.5)}

@@ -1,70 +1,85 @@
-"""All that the player needs to show an outcome or a comparison, live or in an exported page."""
+"""All that the player needs to show an outcome, live or in an exported page."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import asdict
-from typing import Any
 
-from lmc_dash.experiment.comparison import table_row
 from lmc_dash.experiment.outcome import Outcome
-from lmc_dash.figures import panels
+from lmc_dash.figures import close_up, panels
 from lmc_dash.figures.captions import caption, for_print, title
-from lmc_dash.figures.marks import marks
-from lmc_dash.figures.plane import overlay, plane, series_style
-from lmc_dash.figures.story import SENTENCES, aside, situations
+from lmc_dash.figures.marks import legend
+from lmc_dash.figures.plane import plane
+from lmc_dash.figures.remarks import noise, remarks
+from lmc_dash.figures.schema import Panel, Picture
+from lmc_dash.figures.story import of_ceiling, sentences, situations
 from lmc_dash.figures.theme import Figure, numbers
 
-Picture = dict[str, Any]
+HEADINGS = {
+    "ifx": "I(F;X) / H(X)",
+    "ify": "I(F;Y) / H(Y)",
+    "margin": "Margin",
+    "train_error": "Training error",
+    "test_error": "Test error",
+    "share_at_lmc": "Share of runs at LMC",
+    "test_ifx": "Test I(F;X) / H(X)",
+    "test_ify": "Test I(F;Y) / H(Y)",
+    "chance_ify": "Chance level",
+    "balanced_error": "Balanced error",
+    "expressed": "Expressed information",
+}
 
 
 def picture(outcome: Outcome, show: str = "mean", axes: str = "fit") -> Picture:
-    runs, probed = outcome.trajectories, outcome.detail.surface
-    return _around(plane(runs, show, axes), [outcome]) | {
-        "panels": {
-            "histogram": panels.histogram(outcome),
-            "surface": probed and panels.surface(outcome, probed),
-            "errors": panels.errors(runs),
-            "information": panels.information(runs),
-        },
-        "classes": outcome.experiment.dataset.classes,
-        "legend": [mark.legend_entry() for mark in marks(runs)],
-        "numbers": {name: numbers(column, 6) for name, column in outcome.columns().items()},
-        "sentences": list(SENTENCES.values()),
+    runs = outcome.trajectories
+    columns = outcome.columns() | {"of_ceiling": of_ceiling(runs)}
+    headings = {"round": runs.terms.round.capitalize()} | {n: h for n, h in HEADINGS.items() if n in columns}
+    shown: dict[str, list[float | None]] = {
+        name: [None if math.isnan(value) else value for value in numbers(columns[name])]
+        for name in (*headings, "of_ceiling")
+    }
+    figure = plane(runs, show, axes, outcome.held_out)
+    return {
+        **framed(figure, _panels(outcome), [outcome]),
+        "unit": runs.terms.round,
+        "legend": legend(runs, of_mean=show != "grid", held_out=outcome.held_out is not None),
+        "numbers": shown | {"round": columns["round"].tolist()},
+        "headings": headings,
+        "sentences": sentences(runs),
         "situations": situations(runs),
-        "aside": aside(outcome),
-        "claims": {name: asdict(check) for name, check in outcome.claims.items()},
-    }
-
-
-def comparison_picture(
-    labels: Sequence[str], outcomes: Sequence[Outcome | None], axes: str = "fit"
-) -> Picture:
-    """Experiments that have no runs yet keep their place, so that colours and rows never move."""
-    present = [(number, outcome) for number, outcome in enumerate(outcomes) if outcome]
-    named = [(number, labels[number], outcome.trajectories) for number, outcome in present]
-    return _around(overlay(named, axes), [outcome for _, outcome in present]) | {
-        "panels": {
-            "test-errors": panels.compared_errors(named, "test_error"),
-            "train-errors": panels.compared_errors(named, "train_error"),
+        "aside": " ".join(remarks(outcome)),
+        "noise": noise(outcome),
+        "claims": {
+            name: {"verdict": check.verdict, "evidence": check.evidence, "numbers": check.numbers}
+            for name, check in outcome.claims.items()
         },
-        "series": [
-            series_style(number)._asdict()
-            | {"label": label}
-            | ({"row": table_row(label, outcome), "evidence": _evidence(outcome)} if outcome else {})
-            for number, (label, outcome) in enumerate(zip(labels, outcomes, strict=True))
-        ],
     }
 
 
-def _evidence(outcome: Outcome) -> dict[str, str]:
-    return {name: check.evidence for name, check in outcome.claims.items()}
-
-
-def _around(figure: Figure, outcomes: Sequence[Outcome]) -> Picture:
+def framed(figure: Figure, beside: list[Panel], outcomes: Sequence[Outcome]) -> Picture:
+    """The parts that one experiment and a comparison share."""
     words = caption(outcomes)
     return {
         "rounds": max(outcome.trajectories.rounds for outcome in outcomes),
         "plane": figure,
+        "print": for_print(figure, words),
         "caption": words,
         "title": title(outcomes),
-        "print": for_print(figure, words),
+        "panels": beside,
     }
+
+
+def _panels(outcome: Outcome) -> list[Panel]:
+    found = (
+        close_up.histogram(outcome),
+        close_up.surface(outcome),
+        close_up.disagreement(outcome),
+        panels.errors(outcome),
+        panels.expressed(outcome),
+        panels.information(outcome.trajectories),
+    )
+    return [panel for panel in found if panel]
+
+
+def comparison_picture(*arguments):  # type: ignore  # noqa
+    from lmc_dash.figures import comparison
+
+    return comparison.comparison_picture(*arguments)

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lmc_dash.experiment.detail import kept_rounds
-from lmc_dash.figures.marks import marks
-from lmc_dash.figures.theme import Figure, axis, colour, font, layout, numbers, text
+from lmc_dash.experiment.votes import HeldOut
+from lmc_dash.figures.marks import PATH_STYLES, marks
+from lmc_dash.figures.theme import Figure, axis, colour, font, layout, numbers, spaced_rounds
 from lmc_dash.theory.trajectories import Trajectories
 
 X_TITLE = "Information on the row:  I(F;X) / H(X)"
@@ -15,8 +15,6 @@ Y_TITLE = "Information on the label:  I(F;Y) / H(Y)"
 RAMP = [[0, colour("early")], [0.5, colour("middle")], [1, colour("late")]]
 HOVER = {"ifx": "I(F;X)/H(X) %{x:.4f}", "ify": "I(F;Y)/H(Y) %{y:.4f}"}
 MOST_DOTS, MOST_FAINT_RUNS, MOST_FAINT_ROUNDS, MOST_GRID_ROUNDS = 120, 100, 120, 1000
-SERIES_SYMBOLS = ("circle", "square", "diamond", "triangle-up")
-SERIES_COLOURS = 7
 
 
 class Window(NamedTuple):
@@ -26,60 +24,24 @@ class Window(NamedTuple):
     top: float
 
 
-class Series(NamedTuple):
-    colour: str
-    symbol: str
-    dash: str
-
-
 UNIT_SQUARE = Window(0, 1, 0, 1.06)
 
 
-def plane(runs: Trajectories, show: str = "mean", axes: str = "fit") -> Figure:
+def plane(
+    runs: Trajectories, show: str = "mean", axes: str = "fit", held_out: HeldOut | None = None
+) -> Figure:
     """One experiment: its mean, the mean over faint single runs, or a grid of six single runs."""
     if show == "grid":
         return _grid([runs.only([run]) for run in range(min(6, runs.runs))], axes)
-    singles = runs.only(list(range(min(MOST_FAINT_RUNS, runs.runs)))) if show == "runs" else None
-    window = _window([runs], axes, singles)
-    data = [*([_faint(singles)] if singles else []), *_journey(runs, np.arange(1, runs.rounds + 1), 1.0)]
-    return {"data": data, "layout": _frame(window, _region(runs, window)) | _colours(runs.rounds)}
+    beside = [faint(runs)] if show == "runs" else []
+    if held_out:
+        beside += held_out_paths(runs, held_out)
+    seen = window([runs], axes, beside)
+    data = [*beside, *trajectory(runs, np.arange(1, runs.rounds + 1), 1.0)]
+    return {"data": data, "layout": frame(seen, region(runs, seen)) | colour_axis(runs)}
 
 
-def overlay(named: Sequence[tuple[int, str, Trajectories]], axes: str = "fit") -> Figure:
-    """Several experiments, each with its number, its label and its own star."""
-    paths, stars = [], []
-    for number, label, runs in named:
-        hue, symbol, dash = series_style(number)
-        rounds = kept_rounds(runs.rounds, MOST_GRID_ROUNDS)
-        line: Figure = _path(runs, rounds, ()) | {
-            "name": text(label),
-            "line": {"color": colour(hue), "width": 2, "dash": dash},
-        }
-        line["hovertemplate"] = "%{fullData.name}<br>" + line["hovertemplate"]
-        start = {"color": colour(hue), "symbol": symbol, "size": 8}
-        paths += [line | {"showlegend": False}, _point(runs.point(1), text(label), start)]
-        star = {
-            "color": colour(hue),
-            "symbol": "star",
-            "size": 15,
-            "line": {"color": colour("card"), "width": 1},
-        }
-        corner = runs.geometry.lmc_x, runs.geometry.lmc_y
-        stars.append(_point(corner, f"LMC of {text(label)}", star) | {"showlegend": False})
-    window = _window([runs for _, _, runs in named], axes)
-    corners = {(round(runs.geometry.lmc_x, 3), round(runs.geometry.lmc_y, 3)) for _, _, runs in named}
-    # Each star has a region of its own, and several would hide the trajectories.
-    shapes = _region(named[0][2], window) if len(corners) == 1 else []
-    return {"data": paths + stars, "layout": _frame(window, shapes)}
-
-
-def series_style(number: int) -> Series:
-    """The look of one experiment among several. No two of the first 28 share both colour and symbol."""
-    dash = "solid" if number < SERIES_COLOURS else "6px,3px"
-    return Series(f"series-{number % SERIES_COLOURS}", SERIES_SYMBOLS[number % len(SERIES_SYMBOLS)], dash)
-
-
-def _frame(window: Window, shapes: list[Figure]) -> Figure:
+def frame(window: Window, shapes: list[Figure]) -> Figure:
     return layout(
         58,
         22,
@@ -92,39 +54,39 @@ def _frame(window: Window, shapes: list[Figure]) -> Figure:
     )
 
 
-def _colours(rounds: int) -> Figure:
+def colour_axis(runs: Trajectories) -> Figure:
     """Colour by the logarithm of the round. On the page the player's track is the colour bar."""
-    ticks = [tick for tick in (1, 3, 10, 30, 100, 300, 1000, 3000) if tick <= rounds]
+    ticks = [tick for tick in (1, 3, 10, 30, 100, 300, 1000, 3000) if tick <= runs.rounds]
     bar = {
-        "title": {"text": "Round", "font": font(12)},
+        "title": {"text": runs.terms.round.capitalize(), "font": font(12)},
         "tickvals": numbers(np.log(ticks)),
         "ticktext": [f"{tick:,}" for tick in ticks],
         "tickfont": font(11),
         "thickness": 10,
         "outlinewidth": 0,
     }
-    span = {"cmin": 0, "cmax": float(np.log(max(rounds, 2))) + 1e-4}
+    span = {"cmin": 0, "cmax": float(np.log(max(runs.rounds, 2))) + 1e-4}
     return {"coloraxis": {"colorscale": RAMP, "showscale": False, "colorbar": bar, **span}}
 
 
-def _window(experiments: Sequence[Trajectories], axes: str, singles: Trajectories | None = None) -> Window:
+def window(experiments: Sequence[Trajectories], axes: str, traces: Sequence[Figure] = ()) -> Window:
+    """What the axes must span to hold these experiments' paths and marks, and any other traces."""
     if axes == "unit":
         return UNIT_SQUARE
     points = [mark.point for runs in experiments for mark in marks(runs)]
     bounds = []
-    for index, name in enumerate(("ifx", "ify")):
-        curves = [runs.mean[name] for runs in experiments] + (
-            [singles.curves[name].ravel()] if singles else []
-        )
+    for index, (name, key) in enumerate(zip(HOVER, "xy", strict=True)):
+        curves = [runs.mean[name] for runs in experiments] + [np.array(trace[key], float) for trace in traces]
         values = np.concatenate([*curves, [point[index] for point in points]])
-        bounds.append((values.min(), values.max(), max(np.ptp(values), 0.02)))
+        low, high = np.nanmin(values), np.nanmax(values)
+        bounds.append((low, high, max(high - low, 0.02)))
     (left, right, width), (bottom, top, height) = bounds
     right, left = max(right, left + width), max(0, left - 0.18 * width)
     bottom = max(0, min(bottom, top - height) - 0.12 * height)
     return Window(float(left), float(right + 0.07 * width), float(bottom), float(top + 0.11 * height))
 
 
-def _region(runs: Trajectories, window: Window, suffix: str = "", labelled: bool = True) -> list[Figure]:
+def region(runs: Trajectories, window: Window, suffix: str = "", labelled: bool = True) -> list[Figure]:
     """Where a model can be: under the lossless ceiling, and right of the line of maximal compression."""
     x, y = runs.geometry.lmc_x, runs.geometry.lmc_y
     common = {"xref": f"x{suffix}", "yref": f"y{suffix}", "layer": "between"}
@@ -143,42 +105,67 @@ def _region(runs: Trajectories, window: Window, suffix: str = "", labelled: bool
             "type": "line",
             **dict(zip(("x0", "y0", "x1", "y1"), ends, strict=True)),
             "line": {"color": colour("edge"), "width": 1.25, "dash": "4px,3px"},
-            "label": {"text": words * labelled, "font": font(12), "yanchor": anchor, "padding": 5},
+            "label": {"text": words if labelled else "", "font": font(12), "yanchor": anchor, "padding": 5},
             **common,
         }
         for ends, words, anchor in edges
     ]
 
 
-def _path(runs: Trajectories, rounds: np.ndarray, extras: Sequence[str]) -> Figure:
-    extras = [name for name in extras if name in runs.mean]
+def path(runs: Trajectories, rounds: np.ndarray, extras: Sequence[str]) -> Figure:
+    """The mean's line at these rounds, with some more measures in its hover."""
     formats = {"margin": ".3f", "train_error": ".2%", "test_error": ".2%"}
+    extras = [name for name in extras if name in runs.mean]
     lines = [
         f"{name.replace('_', ' ')} %{{customdata[{i}]:{formats[name]}}}" for i, name in enumerate(extras, 1)
     ]
-    details = zip(rounds.tolist(), *(numbers(runs.mean[name][rounds - 1]) for name in extras), strict=True)
+    curves = [runs.mean[name][rounds - 1] for name in (*HOVER, *extras)]
+    return _played(runs.terms.round, rounds, curves, [*HOVER.values(), *lines])
+
+
+def held_out_paths(runs: Trajectories, held_out: HeldOut) -> list[Figure]:
+    """The test rows' path; and, straight below the training path, the height that shuffled labels reach."""
+    mean, rounds = held_out.mean, held_out.rounds
+    curves = {
+        "held_out": [mean["ifx"], mean["ify"]],
+        "chance": [runs.mean["ifx"][rounds - 1], mean["chance_ify"]],
+    }
+    traces = []
+    for name, style in PATH_STYLES.items():
+        line = {"color": colour(style.colour), "width": style.size}
+        line["dash"] = "solid" if style.symbol == "line" else "4px,3px"
+        played = _played(runs.terms.round, rounds, curves[name], [style.label, *HOVER.values()])
+        traces.append(played | {"name": style.label, "line": line})
+    # Without it, a path that doubles back has no visible beginning.
+    start = {"color": colour(PATH_STYLES["held_out"].colour), "symbol": "square", "size": 7}
+    first = point((mean["ifx"][0], mean["ify"][0]), f"Test rows: first {runs.terms.first}", start)
+    return [*traces, first]
+
+
+def _played(unit: str, rounds: np.ndarray, curves: Sequence[np.ndarray], hover: Sequence[str]) -> Figure:
+    x, y, *extras = map(numbers, curves)
+    heading = f"<b>{unit.capitalize()} %{{customdata[0]:,}}</b>"
     return {
-        "x": numbers(runs.mean["ifx"][rounds - 1]),
-        "y": numbers(runs.mean["ify"][rounds - 1]),
-        "customdata": [list(each) for each in details],
+        "x": x,
+        "y": y,
+        "customdata": [list(each) for each in zip(rounds.tolist(), *extras, strict=True)],
         "mode": "lines",
-        "hovertemplate": "<br>".join(["<b>Round %{customdata[0]:,}</b>", *HOVER.values(), *lines])
-        + "<extra></extra>",
+        "hovertemplate": "<br>".join([heading, *hover]) + "<extra></extra>",
         "meta": {"path": True},
     }
 
 
-def _journey(runs: Trajectories, rounds: np.ndarray, size: float) -> list[Figure]:
+def trajectory(runs: Trajectories, rounds: np.ndarray, size: float) -> list[Figure]:
     """A trajectory: its line, dots coloured by round, and marks."""
-    line = _path(runs, rounds, ("margin", "train_error", "test_error"))
-    dotted = kept_rounds(runs.rounds, int(MOST_DOTS * size**2))
+    line = path(runs, rounds, ("margin", "train_error", "test_error"))
+    dotted = spaced_rounds(runs.rounds, int(MOST_DOTS * size**2))
     moved = sum(abs(np.diff(runs.mean[name][dotted - 1], prepend=-1)) for name in HOVER)
     dotted = dotted[moved > 1e-4]  # a heap of dots would bury the star
     dots = {
         "x": numbers(runs.mean["ifx"][dotted - 1]),
         "y": numbers(runs.mean["ify"][dotted - 1]),
         "mode": "markers",
-        "marker": {"size": 8 * size, "color": numbers(np.log(dotted), 3), "coloraxis": "coloraxis"},
+        "marker": {"size": 8 * size, "color": np.log(dotted).round(3).tolist(), "coloraxis": "coloraxis"},
         "hoverinfo": "skip",
         "showlegend": False,
         "meta": {"dots": dotted.tolist()},
@@ -187,10 +174,11 @@ def _journey(runs: Trajectories, rounds: np.ndarray, size: float) -> list[Figure
     return [line, dots, *(mark.trace(size) for mark in marks(runs))]
 
 
-def _point(point: tuple[float, float], name: str, marker: Figure) -> Figure:
+def point(place: tuple[float, float], name: str, marker: Figure) -> Figure:
+    x, y = numbers(np.array(place))
     return {
-        "x": [point[0]],
-        "y": [point[1]],
+        "x": [x],
+        "y": [y],
         "mode": "markers",
         "name": name,
         "marker": marker,
@@ -199,48 +187,49 @@ def _point(point: tuple[float, float], name: str, marker: Figure) -> Figure:
     }
 
 
-def _faint(singles: Trajectories) -> Figure:
-    """All the single runs as one broken line: one trace draws far faster than a hundred."""
-    rounds = kept_rounds(singles.rounds, MOST_FAINT_ROUNDS) - 1
+def faint(runs: Trajectories) -> Figure:
+    """The single runs as one broken line: one trace draws far faster than a hundred."""
+    rounds = spaced_rounds(runs.rounds, MOST_FAINT_ROUNDS) - 1
     x, y = (
-        [v for run in numbers(singles.curves[name][:, rounds], 4) for v in (*run, None)] for name in HOVER
+        [v for run in runs.curves[name][:MOST_FAINT_RUNS, rounds].round(4).tolist() for v in (*run, None)]
+        for name in HOVER
     )
     line = {"color": colour("faint"), "width": 1}
     return {"x": x, "y": y, "mode": "lines", "line": line, "hoverinfo": "skip", "name": "Single runs"}
 
 
 def _grid(singles: list[Trajectories], axes: str) -> Figure:
-    window = _window(singles, axes)
+    seen = window(singles, axes)
     if axes == "fit":  # the marks are larger against a small plot
-        window = window._replace(top=window.top + 0.05 * (window.top - window.bottom))
+        seen = seen._replace(top=seen.top + 0.05 * (seen.top - seen.bottom))
     columns = min(3, len(singles))
     rows = -(-len(singles) // columns)
-    frame = layout(58, 22, 22, 46, hovermode="closest", shapes=[], annotations=_shared_titles())
+    page = layout(58, 22, 22, 46, hovermode="closest", shapes=[], annotations=shared_titles())
     data: list[Figure] = []
     for index, run in enumerate(singles):
         row, column = divmod(index, columns)
         suffix = str(index + 1) if index else ""
         place: dict[str, Any] = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}
-        for trace in _journey(run, kept_rounds(run.rounds, MOST_GRID_ROUNDS), 0.62):
+        for trace in trajectory(run, spaced_rounds(run.rounds, MOST_GRID_ROUNDS), 0.62):
             # Every run has its marks at rounds of its own, so the legend names the symbols only.
             named = {"name": trace["name"].partition(":")[0]} if "name" in trace else {}
             data.append(trace | place | named | ({"showlegend": False} if index else {}))
-        frame["shapes"] += _region(run, window, suffix, labelled=False)
-        frame[f"xaxis{suffix}"] = axis(
-            range=[window.left, window.right],
-            domain=_cell(column, columns, 0.025),
+        page["shapes"] += region(run, seen, suffix, labelled=False)
+        page[f"xaxis{suffix}"] = axis(
+            range=[seen.left, seen.right],
+            domain=cell(column, columns, 0.025),
             anchor=place["yaxis"],
             showticklabels=index + columns >= len(singles),
             nticks=4,
         )
-        frame[f"yaxis{suffix}"] = axis(
-            range=[window.bottom, window.top],
-            domain=_cell(rows - 1 - row, rows, 0.08),
+        page[f"yaxis{suffix}"] = axis(
+            range=[seen.bottom, seen.top],
+            domain=cell(rows - 1 - row, rows, 0.08),
             anchor=place["xaxis"],
             showticklabels=column == 0,
             nticks=5,
         )
-        title = f"Run {index + 1}: " + (f"LMC at {run.lmc_round:,}" if run.lmc_round else "no LMC")
+        data += [note | place for note in _arrival_notes(run, seen)]
         where = {
             "xref": f"x{suffix} domain",
             "yref": f"y{suffix} domain",
@@ -248,16 +237,40 @@ def _grid(singles: list[Trajectories], axes: str) -> Figure:
             "y": 1,
             "yanchor": "bottom",
         }
-        frame["annotations"].append({"text": title, "showarrow": False, "font": font(11, "ink"), **where})
-    return {"data": data, "layout": frame | _colours(singles[0].rounds)}
+        page["annotations"].append(
+            {"text": f"Run {index + 1}", "showarrow": False, "font": font(11, "ink"), **where}
+        )
+    return {"data": data, "layout": page | colour_axis(singles[0])}
 
 
-def _cell(index: int, count: int, gap: float) -> list[float]:
+def _arrival_notes(run: Trajectories, seen: Window) -> list[Figure]:
+    """In a corner, as playback gets there: a step off the star is too small to see."""
+    arrival, departure = int(run.arrivals[0]), int(run.departures[0])
+    notes = [(f"LMC at {arrival:,}", arrival, "muted") if arrival else ("no LMC", run.rounds, "muted")]
+    if departure:
+        notes.append((f"steps off at {departure:,}", departure, "star"))
+    return [
+        {
+            "x": [seen.right - 0.03 * (seen.right - seen.left)],
+            "y": [seen.bottom + (0.02 + 0.11 * line) * (seen.top - seen.bottom)],
+            "mode": "text",
+            "text": [words],
+            "textposition": "top left",
+            "textfont": font(11, hue),
+            "hoverinfo": "skip",
+            "showlegend": False,
+            "meta": {"from": number},
+        }
+        for line, (words, number, hue) in enumerate(notes)
+    ]
+
+
+def cell(index: int, count: int, gap: float) -> list[float]:
     step = (1 + gap) / count
     return [index * step, min(1, (index + 1) * step - gap)]
 
 
-def _shared_titles() -> list[Figure]:
+def shared_titles() -> list[Figure]:
     common = {"xref": "paper", "yref": "paper", "showarrow": False, "font": font(12.5)}
     return [
         {"text": X_TITLE, "x": 0.5, "y": 0, "yanchor": "top", "yshift": -22, **common},

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from lmc_dash.theory.rounding import rounded
+
 Figure = dict[str, Any]
 
 # name: (light, dark). Figures write var(--name), as CSS does, and are given a theme when they are drawn.
@@ -20,6 +22,7 @@ PALETTE = {
     "edge": ("#7d98a8", "#5f7b8c"),
     "faint": ("rgba(70,85,100,0.16)", "rgba(190,205,220,0.15)"),
     "fitting": ("rgba(230,159,0,0.10)", "rgba(240,185,70,0.09)"),
+    "compressing": ("rgba(42,157,143,0.12)", "rgba(69,194,177,0.11)"),
     "early": ("#eaa520", "#f5c04e"),
     "middle": ("#2a9d8f", "#45c2b1"),
     "late": ("#1d3a63", "#7f9ff0"),
@@ -30,6 +33,16 @@ PALETTE = {
     "star": ("#d92b20", "#ff6b5e"),
     "negative": ("#b85c00", "#f2a047"),
     "positive": ("#0b6fb3", "#5fb4f0"),
+    "class-0": ("#b85c00", "#f2a047"),
+    "class-1": ("#0b6fb3", "#5fb4f0"),
+    "class-2": ("#12875f", "#4fd0a0"),
+    "class-3": ("#b5388f", "#ef8fd0"),
+    "class-4": ("#6a4fc9", "#a999f5"),
+    "class-5": ("#8f8400", "#e3dc55"),
+    "class-6": ("#c9302c", "#ff7d73"),
+    "class-7": ("#0a97a8", "#62e0ea"),
+    "class-8": ("#6b4630", "#c4a088"),
+    "class-9": ("#4d5560", "#c3c9d1"),
     "heat-low": ("#eef4f7", "#1e2933"),
     "heat-high": ("#4f9fc8", "#2a7299"),
     # Okabe and Ito's colours, for experiments side by side.
@@ -59,14 +72,26 @@ def in_light_theme(part: Any) -> Any:
     return _LIGHT.get(part, part) if isinstance(part, str) else part
 
 
+def class_colours(classes: int) -> list[str]:
+    return ["negative", "positive"] if classes == 2 else [f"class-{label}" for label in range(classes)]
+
+
 def text(words: str, most: int = 60) -> str:
-    """Users' words for a figure, where Plotly would otherwise read tags and make links."""
-    return html.escape(words if len(words) <= most else words[: most - 1] + "…", quote=False)
+    """Users' words for a figure, where Plotly would otherwise read tags, %{templates} and $formulas$."""
+    escaped = html.escape(words if len(words) <= most else words[: most - 1] + "…", quote=False)
+    return escaped.replace("%{", "&#37;{").replace("$", "&#36;")
 
 
-def numbers(array: np.ndarray, places: int = 5) -> list[Any]:
-    """Finer than any screen, and a third of the size."""
-    return np.round(array, places).tolist()
+def numbers(array: np.ndarray) -> list[Any]:
+    """Finer than any screen, a third of the size, and safe to round again."""
+    return rounded(array).tolist()
+
+
+def spaced_rounds(rounds: int, most: int) -> np.ndarray:
+    """Every round if that many fit; else the early ones, then ever wider steps to the last."""
+    if rounds <= most:
+        return np.arange(1, rounds + 1)
+    return np.arange(most) + np.geomspace(1, rounds - most + 1, most).round().astype(np.int64)
 
 
 def font(size: float, name: str = "muted") -> Figure:

@@ -41,12 +41,24 @@ def row_identities(codes: np.ndarray) -> np.ndarray:
     return np.unique(rows, return_inverse=True)[1]
 
 
+def value_identities(columns: Sequence[np.ndarray]) -> np.ndarray:
+    """The same for rows that are not binned. A 64-bit hash of each row spares a copy of the table."""
+    hashes = np.zeros(len(columns[0]), np.uint64)
+    for column in columns:
+        hashes ^= np.where(np.isnan(column), np.nan, column + 0.0).view(np.uint64)  # one NaN and one zero
+        for _ in range(2):
+            hashes ^= hashes >> np.uint64(32)
+            hashes *= np.uint64(0x9E3779B97F4A7C15)
+    return np.unique(hashes, return_inverse=True)[1]
+
+
 def class_counts(values: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """The joint table of a discrete variable and the label: one row a value, negatives then positives."""
-    return np.bincount(2 * values + y.astype(np.int64), minlength=2 * (values.max() + 1)).reshape(-1, 2)
+    """The joint table of a discrete variable and the label: a row for each value, a column for each class."""
+    classes = max(int(y.max()) + 1, 2)
+    return np.bincount(classes * values + y, minlength=classes * (values.max() + 1)).reshape(-1, classes)
 
 
 def conflicting_rows(identities: np.ndarray, y: np.ndarray) -> int:
-    """How many rows have a twin with the other label. The data is noiseless when none has."""
+    """How many rows have a twin with another label. The data is noiseless when none has."""
     counts = class_counts(identities, y)
-    return int(counts[counts.min(axis=1) > 0].sum())
+    return int(counts[np.count_nonzero(counts, axis=1) > 1].sum())

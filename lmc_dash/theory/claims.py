@@ -2,18 +2,21 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from lmc_dash.theory.trajectories import ROUNDING, Trajectories, first_least
+from lmc_dash.theory.rounding import percent
+from lmc_dash.theory.trajectories import ROUNDING, Trajectories, first_least, half_width
 
-HOLDS, IN_PART, FAILS, NOT_APPLICABLE = "holds", "in part", "fails", "does not apply"
+HOLDS, IN_PART, FAILS, UNCLEAR, NOT_APPLICABLE = "holds", "in part", "fails", "unclear", "does not apply"
 
-SMALLEST_GAIN = 0.005  # in test error
+# A gain in test error matters if it is this share of the error, held within these bounds.
+GAIN_SHARE, GAIN_BOUNDS = 0.1, (0.001, 0.005)
 NEAR_THE_STAR = 0.01  # on the plane
-MUCH_COMPRESSION, SOME_COMPRESSION = 0.5, 0.1  # shares of the way from train_min to the star
+MUCH_COMPRESSION, SOME_COMPRESSION = 0.5, 0.1  # shares of the way from the end of the fit to the star
+MUCH_LONGER = 2  # compression against fitting
 
 
 @dataclass(frozen=True)
@@ -30,11 +33,11 @@ def reaches_lmc(runs: Trajectories) -> Check:
     clean = runs.only(noiseless)
     kind = "runs" if clean.runs == runs.runs else "noiseless runs"
     evidence = f"{np.count_nonzero(clean.arrivals)} of {clean.runs} {kind} arrive"
-    if clean.median_arrival:
-        evidence += f"; median round {clean.median_arrival:,g}"
     numbers = {"runs": clean.runs, "share": clean.arrived_share, "median_arrival": clean.median_arrival}
     if 2 * clean.runs < runs.runs:
-        return Check(NOT_APPLICABLE, f"Most runs are noisy; {evidence.partition(';')[0]}.", numbers)
+        return Check(NOT_APPLICABLE, f"Most runs are noisy; {evidence}.", numbers)
+    if clean.median_arrival:
+        evidence += f"; median {runs.terms.round} {clean.median_arrival:,g}"
     return Check(_by_share(clean.arrived_share), f"{evidence}.", numbers)
 
 
@@ -42,53 +45,62 @@ def never_leaves(runs: Trajectories) -> Check:
     arrived = np.count_nonzero(runs.arrivals)
     if not arrived:
         return Check(NOT_APPLICABLE, "No run arrives.")
-    stayed = np.count_nonzero(runs.at_lmc.sum(axis=1) == runs.rounds - runs.arrivals + 1)
+    stayed = arrived - np.count_nonzero(runs.departures)
     returned = np.count_nonzero(runs.at_lmc[:, -1]) - stayed
-    evidence = f"{stayed} of {arrived} arrivals stay" + f"; {returned} step off and come back" * bool(
-        returned
-    )
+    evidence = f"{stayed} of {arrived} arrivals stay"
+    if returned:
+        evidence += f"; {returned} step off and come back"
     share = float(stayed / arrived)
     return Check(_by_share(share), f"{evidence}.", {"share": share, "returned": int(returned)})
 
 
 def margin_is_lmc(runs: Trajectories) -> Check:
     peak = runs.landmarks["margin_max"]
-    distance = math.dist(runs.point(peak), (runs.geometry.lmc_x, runs.geometry.lmc_y))
+    distance = runs.distance_to_star(peak)
     verdict = HOLDS if distance <= 2 * ROUNDING else IN_PART if distance <= NEAR_THE_STAR else FAILS
-    place = "on the star" if verdict == HOLDS else f"{distance:.2g} from the star"
-    return Check(verdict, f"Margin peaks at round {peak:,}, {place}.", {"round": peak, "distance": distance})
+    # Rounded up, so that it never seems to be within a threshold that it is beyond.
+    amount = f"{math.ceil(1000 * distance) / 1000:.3f}" if distance >= 0.001 else "under 0.001"
+    place = "on the star" if verdict == HOLDS else f"{amount} from the star"
+    evidence = f"Margin peaks at {runs.terms.round} {peak:,}, {place}."
+    return Check(verdict, evidence, {"round": peak, "distance": distance})
 
 
 def lmc_generalises(runs: Trajectories) -> Check:
     if not runs.arrivals.any():
         return Check(NOT_APPLICABLE, "No run arrives.")
-    arrived = runs.only(np.flatnonzero(runs.arrivals))
-    check = _against_earlier_rounds(arrived, int(runs.arrivals.max()), "at LMC")
-    if check.verdict == HOLDS and arrived.runs < runs.runs:
-        return Check(IN_PART, f"{check.evidence} Only {arrived.runs} runs arrive.", check.numbers)
-    return check
+    if runs.lmc_round:
+        return _against_earlier_rounds(runs, runs.lmc_round, "at LMC")
+    fullest = int(runs.at_lmc.sum(axis=0).argmax()) + 1
+    there = runs.only(np.flatnonzero(runs.at_lmc[:, fullest - 1]))
+    check = _against_earlier_rounds(there, fullest, "on the star")
+    evidence = f"Only {there.runs} of {runs.runs} runs can be judged. {check.evidence}"
+    return replace(check, verdict=IN_PART if check.verdict == HOLDS else check.verdict, evidence=evidence)
 
 
 def short_fit_long_compression(runs: Trajectories) -> Check:
-    fitting = runs.landmarks["train_min"]
-    compressing = runs.rounds - fitting
-    (start, _), (end, _) = runs.point(fitting), runs.point(runs.rounds)
+    phases = runs.phases
+    fitting, compressing = float(np.median(phases.fitting)), float(np.median(phases.compressing))
+    fall, way = float(phases.fall.mean()), max(float(phases.way.mean()), ROUNDING)
     numbers: dict[str, float | None] = {
         "fitting_rounds": fitting,
         "compression_rounds": compressing,
-        "fall": start - end,
+        "fall": fall,
+        "way": way,
     }
-    # On noisy data the way ends at the best lossless model, unless fitting has ended left of even that.
-    goal = runs.geometry.lossless_x if start > runs.geometry.lossless_x + ROUNDING else runs.geometry.lmc_x
-    fall, way = start - end, max(start - goal, ROUNDING)
-    if runs.at_lmc[:, fitting - 1].all():
-        return Check(NOT_APPLICABLE, "Fitting ends on the star: nothing is left to compress.", numbers)
-    if fall >= max(MUCH_COMPRESSION * way, NEAR_THE_STAR) and compressing > fitting:
+    if phases.fit_ends_on_star.mean() > 0.5:
+        evidence = "Most runs end their fit on the star: nothing is left to compress."
+        return Check(NOT_APPLICABLE, evidence, numbers)
+    if fall >= max(MUCH_COMPRESSION * way, NEAR_THE_STAR) and compressing >= MUCH_LONGER * fitting:
         verdict = HOLDS
     else:
         verdict = IN_PART if fall >= SOME_COMPRESSION * way else FAILS
-    evidence = f"Fitted by round {fitting:,} of {runs.rounds:,}; then x goes from {start:.3f} to {end:.3f}."
-    return Check(verdict, evidence, numbers)
+    # Both are cut short, not rounded, so that neither seems to reach a threshold that it misses.
+    share = "all" if fall >= way - ROUNDING else f"{int(100 * fall / way)}%"
+    amount = f"{int(1000 * fall) / 1000:.3f}" if fall >= 0.001 else "under 0.001"
+    movement = f"x falls {amount}, {share} of the way" if fall > ROUNDING else "x does not fall"
+    unit = runs.terms.round if fitting == 1 else f"{runs.terms.round}s"
+    lengths = f"The median run fits for {fitting:,g} {unit} and compresses for {compressing:,g}"
+    return Check(verdict, f"{lengths}; {movement}.", numbers)
 
 
 def no_early_stopping(runs: Trajectories) -> Check:
@@ -99,24 +111,39 @@ def _by_share(share: float) -> str:
     return HOLDS if share == 1 else IN_PART if share >= 0.5 else FAILS
 
 
-def _against_earlier_rounds(runs: Trajectories, start: int, when: str) -> Check:
-    """Test error from round `start` on, against the best round before it."""
+def _against_earlier_rounds(runs: Trajectories, number: int, when: str) -> Check:
+    """Test error at a round, against stopping at the best round before it."""
     if "test_error" not in runs.curves:
         return Check(NOT_APPLICABLE, "There are no test rows.")
-    if start == 1:
-        return Check(NOT_APPLICABLE, "There is no earlier round.")
+    if number == 1:
+        return Check(NOT_APPLICABLE, f"There is no earlier {runs.terms.round}.")
     if runs.runs < 2:
         return Check(NOT_APPLICABLE, "It takes at least 2 runs.")
     errors = runs.curves["test_error"]
-    earlier, later = held_out_best(errors[:, : start - 1]), errors[:, start - 1 :].mean(axis=1)
-    gain = float((later - earlier).mean())
-    standard_error = float((later - earlier).std(ddof=1) / math.sqrt(runs.runs))
-    doubt = ": unclear" if SMALLEST_GAIN < gain <= 2 * standard_error else ""
-    errors_in_words = f"{later.mean():.1%} {when}, {earlier.mean():.1%} at best before"
+    earlier, later = held_out_best(errors[:, : number - 1]), errors[:, number - 1]
+    gains = later - earlier
+    gain, width = float(gains.mean()), float(half_width(gains))
+    threshold = float(np.clip(GAIN_SHARE * earlier.mean(), *GAIN_BOUNDS))
+    interval = f"a gain of {100 * gain:z.2f} ± {100 * width:.2f} points".replace("-", "−")
+    if gain > max(width, threshold):
+        verdict, finding = FAILS, interval
+    elif gain + width <= threshold:
+        verdict, finding = HOLDS, f"any gain is within {100 * threshold:.2g} points"
+    else:
+        verdict, finding = UNCLEAR, f"{interval}. More runs may settle it"
+    both = f"{percent(later.mean())} {when}, {percent(earlier.mean())} if stopped earlier"
     return Check(
-        FAILS if gain > max(2 * standard_error, SMALLEST_GAIN) else HOLDS,
-        f"Test error {errors_in_words} (±{standard_error:.2%}){doubt}.",
-        {"later": float(later.mean()), "earlier": float(earlier.mean()), "standard_error": standard_error},
+        verdict,
+        f"Test error {both}: {finding}.",
+        {
+            "round": number,
+            "later": float(later.mean()),
+            "earlier": float(earlier.mean()),
+            "gain": gain,
+            "standard_error": float(gains.std(ddof=1) / math.sqrt(runs.runs)),
+            "half_width": width,
+            "threshold": threshold,
+        },
     )
 
 
@@ -138,16 +165,17 @@ class Claim(NamedTuple):
     check: Callable[[Trajectories], Check]
 
 
-_STANDARD_ERROR = (
-    "± is a paired standard error. The splits share rows, so it describes this data set, not the population."
+_INTERVAL = (
+    "It holds if any gain is too small to matter, and is unclear while the runs cannot tell. ± gives a 95% "
+    "interval. The splits share rows, so it describes this data set, not the population."
 )
 
 CLAIMS = {
     "reaches_lmc": Claim(
         "Boosting reaches LMC",
         "Reaches",
-        "LMC, lossless maximal compression, is the star: the score tells the label and nothing else. "
-        "The claim holds if every noiseless run gets there, and in part if half do.",
+        "LMC, lossless maximal compression, is the star: on the training rows, the score tells the label and "
+        "nothing else. The claim holds if every noiseless run gets there, and in part if half do.",
         reaches_lmc,
     ),
     "never_leaves": Claim(
@@ -166,21 +194,22 @@ CLAIMS = {
     "lmc_generalises": Claim(
         "LMC generalises best",
         "Generalises",
-        "To generalise is to do well on new rows. The claim fails if a round before the star has clearly "
-        f"less test error than the rounds on it. {_STANDARD_ERROR}",
+        "To generalise is to do well on new rows. The claim fails if an earlier round has clearly less test "
+        f"error than the LMC round. {_INTERVAL}",
         lmc_generalises,
     ),
     "short_fit_long_compression": Claim(
         "Short fit, long compression",
         "Phases",
-        "Fitting ends at the least training error. The claim holds if more rounds follow than came before, "
-        f"and they take x, the way across, half of the way to the star and at least {NEAR_THE_STAR}.",
+        "A run fits until its least training error, then compresses until it comes to rest. The claim holds "
+        "if compression takes twice as long as fitting, and x, the way across, falls half of the way to the "
+        f"star and at least {NEAR_THE_STAR}. It holds in part if x falls a tenth of the way.",
         short_fit_long_compression,
     ),
     "no_early_stopping": Claim(
         "Early stopping is no help",
         "No stopping",
-        f"Fails if an earlier round has clearly less test error than the last. {_STANDARD_ERROR}",
+        f"Fails if an earlier round has clearly less test error than the last. {_INTERVAL}",
         no_early_stopping,
     ),
 }

@@ -1,40 +1,80 @@
 """What is measured after each round."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from lmc_dash.compiler import exp, for_kernel, kernel
 from lmc_dash.settings import SCALES
+from lmc_dash.theory.binning import row_identities
 from lmc_dash.theory.entropy import information
 from lmc_dash.theory.records import MEASURES
 
 PROBABILITY, RANGE, WINDOW = map(SCALES.index, ("probability", "range", "window"))
+IFX, IFY, MARGIN, TRAIN_ERROR, TEST_ERROR = range(len(MEASURES))
 
 # A score on an edge belongs to the upper bin, even if rounding left it this share of a bin short.
 # A forest's votes, and the first tree's scores, often lie exactly on edges.
 EDGE = 1e-9
 
 
+class Tuples(NamedTuple):
+    """Working space for counting the rows that share all K of their score bins."""
+
+    bins: np.ndarray  # rows x K
+    slots: np.ndarray  # a hash table of tuples' numbers, a power of two long; -1 is empty
+    examples: np.ndarray  # a row that has each tuple
+    joint: np.ndarray  # tuple x class: training rows
+
+
 def levels(scores: np.ndarray, scale: int, score_bins: int) -> np.ndarray:
-    """Each score's bin. `scale` indexes settings.SCALES."""
-    found = np.empty(len(scores), np.uint32)
-    _find_levels(for_kernel(scores, np.float64), int(scale), int(score_bins), found)
-    return found.astype(np.int64)
+    """Each row's level: its score's bin or, for K x rows, a number for its tuple of bins.
+
+    `scale` indexes settings.SCALES.
+    """
+    found = np.empty(scores.shape, np.uint32)
+    _find_levels(for_kernel(scores, np.float64).ravel(), int(scale), int(score_bins), found.ravel())
+    return found.astype(np.int64) if scores.ndim == 1 else row_identities(found.T)
+
+
+def predictions(scores: np.ndarray) -> np.ndarray:
+    """Rounds x rows: the class of greatest score. Of equals, the first."""
+    if scores.ndim == 2:
+        return (scores > 0).view(np.uint8)
+    found = np.empty(scores[:, 0].shape, np.uint8)
+    _predict(for_kernel(scores, np.float64), np.empty(scores.shape[2]), found)
+    return found
 
 
 def measure(
     scores: np.ndarray, y_train: np.ndarray, y_test: np.ndarray, score_bins: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Measures (scale x measure x round, information in bits) and counts (scale x round x level x class).
+    """Measures (scale x measure x round, information in bits) and counts (scale x round x level x 2).
 
-    `scores` is rounds x rows: the training rows, then the test rows, then any others.
+    `scores` is rounds x rows, or rounds x K x rows: the training rows, then the test rows, then any others.
+    Two classes are counted apart. Of K, a row is counted twice: by its greatest other score, and by its own.
     """
-    if scores.shape[1] < len(y_train) + len(y_test):
+    trained, labelled = len(y_train), len(y_train) + len(y_test)
+    if scores.shape[-1] < labelled:
         raise ValueError("There are fewer scores than labels.")
     values = np.empty((len(SCALES), len(MEASURES), len(scores)))
     counts = np.zeros((len(SCALES), len(scores), score_bins, 2), np.int64)
-    labels = [for_kernel(y, np.bool_) for y in (y_train, y_test)]
-    found = np.empty(len(y_train), np.uint32)
-    _measure(for_kernel(scores, np.float64), *labels, found, values, counts)
+    if scores.ndim == 2:
+        labels = [for_kernel(y, np.bool_) for y in (y_train, y_test)]
+        _measure(for_kernel(scores, np.float64), *labels, np.empty(trained, np.uint32), values, counts)
+        return values, counts
+    predicted, classes = predictions(scores), scores.shape[1]
+    values[:, TRAIN_ERROR] = (predicted[:, :trained] != y_train).mean(axis=1)
+    values[:, TEST_ERROR] = (predicted[:, trained:labelled] != y_test).sum(axis=1) / max(len(y_test), 1)
+    found = np.empty((trained, classes), np.uint32)
+    by_row = for_kernel(scores[:, :, :trained].swapaxes(1, 2), np.float64).reshape(len(scores), -1)
+    tuples = Tuples(
+        found,
+        np.empty(2 << trained.bit_length(), np.int32),
+        np.empty(trained, np.int32),
+        np.empty(found.shape, np.int64),
+    )
+    _measure_classes(by_row, for_kernel(y_train, np.uint8), found.ravel(), tuples, values, counts)
     return values, counts
 
 
@@ -111,6 +151,79 @@ def _measure(
                 _find_levels(scores[t][:trained], scale, len(joint), found)
                 for row in range(trained):
                     joint[found[row], np.uint32(y_train[row])] += 1
-            values[scale, 0, t], values[scale, 1, t] = information(joint)
-            values[scale, 2, t] = _margin(joint, trained)
-            values[scale, 3, t], values[scale, 4, t] = train_error, test_error
+            values[scale, IFX, t], values[scale, IFY, t] = information(joint)
+            values[scale, MARGIN, t] = _margin(joint, trained)
+            values[scale, TRAIN_ERROR, t], values[scale, TEST_ERROR, t] = train_error, test_error
+
+
+@kernel
+def _predict(scores: np.ndarray, best: np.ndarray, found: np.ndarray) -> None:
+    for t in range(len(scores)):
+        for row in range(len(best)):
+            best[row], found[t, row] = scores[t, 0, row], 0
+        for label in range(1, scores.shape[1]):
+            for row in range(len(best)):
+                found[t, row] = label if scores[t, label, row] > best[row] else found[t, row]
+                best[row] = max(best[row], scores[t, label, row])
+
+
+@kernel
+def _count_tuples(tuples: Tuples, y: np.ndarray) -> int:
+    """Fills the first rows of the joint table, and says how many."""
+    bins, slots, examples, joint = tuples
+    mask, distinct = np.uint64(len(slots) - 1), 0
+    for place in range(len(slots)):
+        slots[place] = -1
+    for row in range(len(y)):
+        key = np.uint64(0)
+        for k in range(bins.shape[1]):
+            key = key * np.uint64(1021) + np.uint64(bins[row, k])
+        slot = (key * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)) & mask
+        while slots[slot] >= 0 and _differ(bins, row, examples[slots[slot]]):
+            slot = (slot + np.uint64(1)) & mask
+        if slots[slot] < 0:
+            slots[slot], examples[distinct] = distinct, row
+            for k in range(bins.shape[1]):
+                joint[distinct, k] = 0
+            distinct += 1
+        joint[slots[slot], y[row]] += 1
+    return distinct
+
+
+@kernel
+def _differ(bins: np.ndarray, row: int, other: int) -> bool:
+    differences = 0
+    for k in range(bins.shape[1]):
+        differences += bins[row, k] != bins[other, k]
+    return differences > 0
+
+
+@kernel
+def _measure_classes(
+    scores: np.ndarray,
+    y: np.ndarray,
+    found: np.ndarray,
+    tuples: Tuples,
+    values: np.ndarray,
+    counts: np.ndarray,
+) -> None:
+    """`scores` is rounds x (rows * K), and `found` is `tuples.bins` laid flat in the same way."""
+    for t in range(len(scores)):
+        for scale in range(len(SCALES)):
+            histogram = counts[scale, t]
+            _find_levels(scores[t], scale, len(histogram), found)
+            joint = tuples.joint[: _count_tuples(tuples, y)]
+            lead = 0
+            for number in range(len(joint)):
+                bins = tuples.bins[tuples.examples[number]]
+                for label in range(len(bins)):
+                    rows = joint[number, label]
+                    if rows:
+                        other = 0
+                        for k in range(len(bins)):
+                            other = max(other, bins[k] if k != label else 0)
+                        histogram[other, 0] += rows
+                        histogram[bins[label], 1] += rows
+                        lead += rows * (np.int64(bins[label]) - other)
+            values[scale, IFX, t], values[scale, IFY, t] = information(joint)
+            values[scale, MARGIN, t] = lead / ((len(histogram) - 1) * len(y))

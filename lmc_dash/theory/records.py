@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 MEASURES = ("ifx", "ify", "margin", "train_error", "test_error")
+HELD_OUT_MEASURES = ("ifx", "ify", "chance_ify", "balanced_error")
 
 
 class Geometry(NamedTuple):

@@ -1,13 +1,17 @@
 """The curves of several runs, their mean, and the marks read from them."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.special import stdtrit
 
 from lmc_dash.theory.records import Geometry
 
 ROUNDING = 1e-12
+SETTLED = 0.95  # the share of its fall after which a run that never arrives is at rest
 
 
 def first_least(curve: np.ndarray) -> int:
@@ -15,10 +19,36 @@ def first_least(curve: np.ndarray) -> int:
     return int(np.argmax(curve <= curve.min() + ROUNDING)) + 1
 
 
+def half_width(values: np.ndarray) -> np.ndarray:
+    """Of the 95% Student interval for the mean over the first axis. One value gives 0."""
+    if len(values) == 1:
+        return np.zeros(values.shape[1:])
+    return stdtrit(len(values) - 1, 0.975) * values.std(axis=0, ddof=1) / math.sqrt(len(values))
+
+
+class Terms(NamedTuple):
+    """What a learner's rounds are called."""
+
+    round: str = "round"
+    first: str = "round"  # what the first one makes, as in "the first tree"
+
+
+class Phases(NamedTuple):
+    """Each run's own fit and compression."""
+
+    fitting: np.ndarray  # in rounds
+    compressing: np.ndarray  # in rounds
+    fall: np.ndarray  # of x, from the end of the fit
+    way: np.ndarray  # how far x could fall
+    fit_ends_on_star: np.ndarray
+
+
 @dataclass(frozen=True, eq=False)
 class Trajectories:
     curves: dict[str, np.ndarray]  # measure -> run x round; without test rows there is no test_error
     geometries: list[Geometry]  # one a run
+    baselines: np.ndarray | None = None  # each run's test error, had it always answered the commonest class
+    terms: Terms = field(default_factory=Terms)
 
     @property
     def runs(self) -> int:
@@ -38,6 +68,15 @@ class Trajectories:
         return {name: curve.std(axis=0, ddof=min(1, self.runs - 1)) for name, curve in self.curves.items()}
 
     @cached_property
+    def half_width(self) -> dict[str, np.ndarray]:
+        """Of the mean's 95% interval."""
+        return {name: half_width(curve) for name, curve in self.curves.items()}
+
+    @property
+    def baseline_error(self) -> float | None:
+        return None if self.baselines is None else float(self.baselines.mean())
+
+    @cached_property
     def geometry(self) -> Geometry:
         return Geometry(*np.mean(self.geometries, axis=0).tolist())
 
@@ -50,7 +89,32 @@ class Trajectories:
     @cached_property
     def arrivals(self) -> np.ndarray:
         """Each run's first round at LMC, or 0 where it never gets there."""
-        return np.where(self.at_lmc.any(axis=1), self.at_lmc.argmax(axis=1) + 1, 0)
+        return _first_rounds(self.at_lmc)
+
+    @cached_property
+    def departures(self) -> np.ndarray:
+        """Each run's first round off the star after its arrival, or 0 where there is none."""
+        return _first_rounds(np.logical_or.accumulate(self.at_lmc, axis=1) & ~self.at_lmc)
+
+    @cached_property
+    def phases(self) -> Phases:
+        """Read run by run: the mean has fitted only once the last run has, when most have compressed too."""
+        x, errors, runs = self.curves["ifx"], self.curves["train_error"], np.arange(self.runs)
+        fitted = _first_rounds(errors <= errors.min(axis=1, keepdims=True) + ROUNDING)
+        start, since = x[runs, fitted - 1], np.arange(1, self.rounds + 1) >= fitted[:, None]
+        arrival = _first_rounds(since & self.at_lmc)
+        fall = start - np.where(arrival, x[runs, arrival - 1], x[:, -1])
+        settled = _first_rounds(since & (x <= (start - SETTLED * fall + ROUNDING)[:, None]))
+        star, lossless = np.array([(each.lmc_x, each.lossless_x) for each in self.geometries]).T
+        # On noisy data the way ends at the best lossless model, unless fitting has ended left of even that.
+        way = np.maximum(start - np.where(start >= lossless - ROUNDING, lossless, star), 0)
+        return Phases(fitted, np.where(arrival, arrival, settled) - fitted, fall, way, arrival == fitted)
+
+    @cached_property
+    def median_phases(self) -> tuple[float, float]:
+        """The rounds at which the median run stops fitting, and stops compressing."""
+        fitted = float(np.median(self.phases.fitting))
+        return fitted, min(fitted + float(np.median(self.phases.compressing)), self.rounds)
 
     @property
     def arrived_share(self) -> float:
@@ -78,6 +142,17 @@ class Trajectories:
         """Where the mean is on the plane at a round."""
         return float(self.mean["ifx"][round_number - 1]), float(self.mean["ify"][round_number - 1])
 
-    def only(self, runs: np.ndarray | list[int]) -> "Trajectories":
+    def distance_to_star(self, round_number: int) -> float:
+        return math.dist(self.point(round_number), (self.geometry.lmc_x, self.geometry.lmc_y))
+
+    def only(self, runs: np.ndarray | list[int]) -> Self:
         curves = {name: curve[runs] for name, curve in self.curves.items()}
-        return Trajectories(curves, [self.geometries[run] for run in runs])
+        baselines = None if self.baselines is None else self.baselines[runs]
+        return replace(
+            self, curves=curves, geometries=[self.geometries[run] for run in runs], baselines=baselines
+        )
+
+
+def _first_rounds(conditions: np.ndarray) -> np.ndarray:
+    """For each run, the first round that meets its condition, or 0."""
+    return np.where(conditions.any(axis=1), conditions.argmax(axis=1) + 1, 0)

@@ -1,0 +1,53 @@
+"""What one run measures on the rows that its model has not seen."""
+
+import numpy as np
+
+from lmc_dash.experiment.detail import scheduled
+from lmc_dash.experiment.records import HeldOutRun
+from lmc_dash.experiment.votes import voting_rows
+from lmc_dash.settings import Settings
+from lmc_dash.theory.entropy import entropy
+from lmc_dash.theory.generalisation import balanced_error
+from lmc_dash.theory.measures import IFX, IFY, measure, predictions
+
+
+class HeldOutRecorder:
+    """Measures one run's test rows at the first 20 rounds, then at ever wider steps, and at the last."""
+
+    def __init__(
+        self, settings: Settings, test: np.ndarray, y_test: np.ndarray, shuffled: np.ndarray
+    ) -> None:
+        self.score_bins, self.y_test, self.shuffled = settings.levels, y_test, shuffled
+        self.kept = scheduled(np.arange(1, settings.rounds + 1), all_up_to=20, step=5)
+        self.kept[-1] = True
+        rows = len(shuffled) + len(test)
+        place = np.full(rows, -1)
+        place[test] = np.arange(len(test))
+        place = place[voting_rows(rows, settings.seed)]
+        self.voters, self.places = np.flatnonzero(place >= 0).astype(np.uint16), place[place >= 0]
+        self.seen = 0
+        self.curves: list[np.ndarray] = []
+        self.predictions: list[np.ndarray] = []
+
+    def add(self, block: np.ndarray) -> None:
+        scores = block[self.kept[self.seen : self.seen + len(block)]]
+        self.seen += len(block)
+        if not len(scores):
+            return
+        trained, nobody = len(self.shuffled), self.y_test[:0]
+        tested = np.ascontiguousarray(scores[..., trained : trained + len(self.y_test)])
+        on_test = measure(tested, self.y_test, nobody, self.score_bins)[0]
+        by_chance = measure(scores, self.shuffled, nobody, self.score_bins)[0]
+        predicted = predictions(tested)
+        balanced = np.tile(balanced_error(predicted, self.y_test), (len(on_test), 1))
+        self.curves.append(np.stack([on_test[:, IFX], on_test[:, IFY], by_chance[:, IFY], balanced], axis=1))
+        self.predictions.append(predicted[:, self.places])
+
+    def run(self, test_identities: np.ndarray) -> HeldOutRun:
+        hx, hy, train_hy = (
+            entropy(np.bincount(each)) for each in (test_identities, self.y_test, self.shuffled)
+        )
+        curves = np.concatenate(self.curves, axis=2) / np.array([[hx or 1], [hy], [train_hy], [1]])
+        return HeldOutRun(
+            np.flatnonzero(self.kept) + 1, curves, self.voters, np.concatenate(self.predictions)
+        )

@@ -1,0 +1,114 @@
+"""Sentences about the data, and about whatever makes an experiment differ from the paper's story."""
+
+from threading import Lock
+
+import numpy as np
+from cachetools import LRUCache, cached
+
+from lmc_dash.data.dataset import Dataset
+from lmc_dash.experiment.outcome import Outcome
+from lmc_dash.theory.binning import conflicting_rows, value_identities
+from lmc_dash.theory.rounding import percent
+from lmc_dash.theory.trajectories import ROUNDING
+
+VERY_UNEQUAL = 5  # the commonest class against the rarest
+
+
+def very_unequal(dataset: Dataset) -> bool:
+    sizes = np.bincount(dataset.y)
+    return bool(sizes.max() >= VERY_UNEQUAL * sizes.min())
+
+
+def remarks(outcome: Outcome) -> list[str]:
+    note = outcome.learner.words.note if outcome.learner else ""
+    found = (
+        _noisy_runs(outcome),
+        _flips(outcome),
+        _baseline(outcome),
+        _stopped(outcome),
+        note,
+        _held_out(outcome),
+    )
+    return [remark for remark in found if remark]
+
+
+def noise(outcome: Outcome) -> str:
+    """Whether the whole data set is noisy at these bins, and why."""
+    bins, conflicting = f"at {outcome.experiment.settings.bins:,} bins", outcome.detail.conflicting
+    if not conflicting:
+        flipped = outcome.trajectories.geometry.noisy
+        return f"Noiseless {bins} until labels are flipped." if flipped else f"Noiseless {bins}."
+    identical = _identical(outcome.experiment.dataset)
+    if identical == conflicting:
+        return f"Noisy: {conflicting:,} rows are identical to a row of another class."
+    cause = f"{identical:,} of them are identical to one" if identical else "none is identical to one"
+    return f"Noisy {bins}: {conflicting:,} rows share every bin with a row of another class; {cause}."
+
+
+@cached(LRUCache(100), key=lambda dataset: dataset.fingerprint, lock=Lock())
+def _identical(dataset: Dataset) -> int:
+    """The rows that conflict however fine the bins are."""
+    return conflicting_rows(value_identities(dataset.values), dataset.y)
+
+
+def _noisy_runs(outcome: Outcome) -> str:
+    share, conflicting = outcome.trajectories.geometry.noisy, outcome.detail.conflicting
+    if not share:
+        return ""
+    identical = _identical(outcome.experiment.dataset) if conflicting else 0
+    if not conflicting:
+        cause = "flipped labels set apart training rows that share every bin"
+    elif identical == conflicting:
+        cause = "identical training rows have different labels"
+    elif identical:
+        cause = "training rows that are identical, or that binning merges, have different labels"
+    else:
+        cause = "binning merges training rows that have different labels"
+    where = "" if share == 1 else f" in {percent(share).replace('.0', '')} of the runs"
+    return f"Noisy data{where}: {cause}. That puts the star out of reach."
+
+
+def _flips(outcome: Outcome) -> str:
+    share = outcome.settings.get("label_noise")
+    if not share:
+        return ""
+    flipped = f"{100 * share:.3g}% of the training labels are flipped"
+    if outcome.trajectories.geometry.noisy:
+        return f"{flipped}."
+    return f"{flipped}, but no two rows that look the same disagree: a model can memorise the flips."
+
+
+def _baseline(outcome: Outcome) -> str:
+    runs, dataset = outcome.trajectories, outcome.experiment.dataset
+    if runs.baseline_error is None or runs.mean["test_error"].min() < runs.baseline_error - ROUNDING:
+        return ""
+    least = percent(runs.mean["test_error"].min())
+    commonest = dataset.classes[np.bincount(dataset.y).argmax()]
+    answer = "the commonest training class" if outcome.settings.get("label_noise") else f"“{commonest}”"
+    return (
+        f"No {runs.terms.round} beats always answering {answer}: its test error is "
+        f"{percent(runs.baseline_error)}, against the model's least, {least}."
+    )
+
+
+def _stopped(outcome: Outcome) -> str:
+    if not outcome.stopped_at:
+        return ""
+    runs, first, last = outcome.trajectories, min(outcome.stopped_at), max(outcome.stopped_at)
+    when = f"{runs.terms.round} {last:,}" if first == last else f"{first:,} to {last:,} {runs.terms.round}s"
+    where = f" in {len(outcome.stopped_at)} of {runs.runs} runs" if runs.runs > 1 else ""
+    return f"The model stopped early{where}, after {when}, and stays where it was."
+
+
+def _held_out(outcome: Outcome) -> str:
+    if not outcome.held_out:
+        return ""
+    mean, dataset = outcome.held_out.mean, outcome.experiment.dataset
+    bias = (
+        "Counted information is biased upward, on the test rows too: shuffled labels reach "
+        f"{mean['chance_ify'].max():.2f}."
+    )
+    if not very_unequal(dataset):
+        return bias
+    final = percent(mean["balanced_error"][-1])
+    return f"The classes are very unequal, so read the balanced error first: it ends at {final}. {bias}"
