@@ -12,6 +12,35 @@ from lmc_dash.jobs.progress import State
 TOGETHER = 12  # experiments of one request that advance side by side; a larger grid fills in by groups
 
 
+@dataclass
+class Pace:
+    """Measured time. The first rounds of a run come with its set-up, so they are timed apart."""
+
+    first_seconds: float = 0
+    first_rounds: int = 0
+    runs_begun: int = 0
+    later_seconds: float = 0
+    later_rounds: int = 0
+
+    def add(self, seconds: float, rounds: int, first: bool) -> None:
+        if first:
+            self.first_seconds += seconds
+            self.first_rounds += rounds
+            self.runs_begun += rounds > 0
+        else:
+            self.later_seconds += seconds
+            self.later_rounds += rounds
+
+    def seconds_for(self, rounds: int, runs_to_begin: int) -> float | None:
+        if not self.first_rounds:
+            return None
+        if not self.later_rounds:
+            return rounds * self.first_seconds / self.first_rounds
+        each_round = self.later_seconds / self.later_rounds
+        set_up = max(self.first_seconds - self.first_rounds * each_round, 0) / self.runs_begun
+        return rounds * each_round + runs_to_begin * set_up
+
+
 @dataclass(eq=False)
 class Work:
     """The runs of one experiment, shared by all who ask for them."""
@@ -21,8 +50,7 @@ class Work:
     batches: set["Batch"] = field(default_factory=set)
     stored: set[int] = field(default_factory=set)
     done: int = 0  # runs 0 to done - 1 are stored
-    timed_seconds: float = 0
-    timed_rounds: int = 0
+    pace: Pace = field(default_factory=Pace)
 
     def add_stored(self, indices: Iterable[int]) -> None:
         self.stored.update(indices)
@@ -38,9 +66,9 @@ class Work:
         under_way = sum(batch.rounds for batch in self.batches if batch.indices[0] < runs)
         return max(missing * self.experiment.settings.rounds - under_way, 0)
 
-    @property
-    def round_seconds(self) -> float | None:
-        return self.timed_seconds / self.timed_rounds if self.timed_rounds else None
+    def seconds_for(self, rounds: int) -> float | None:
+        """On one core, if its pace is known."""
+        return self.pace.seconds_for(rounds, rounds // self.experiment.settings.rounds)
 
 
 @dataclass(eq=False)
@@ -55,6 +83,12 @@ class Batch:
     turn_began: float = 0
     timed_to: float | None = None  # None while its data and its learner are being made ready
     memory_at_first: int | None = None  # of the whole process
+
+    def time(self, now: float, rounds: int) -> None:
+        """Note that it has made this many rounds by now."""
+        first = self.rounds % self.work.experiment.settings.rounds == 0
+        self.work.pace.add(now - (self.timed_to or now), max(rounds - self.rounds, 0), first)
+        self.rounds, self.timed_to = max(rounds, self.rounds), now
 
     @property
     def wanted_by(self) -> list["Request"]:
@@ -104,10 +138,16 @@ class Request:
 
     def core_seconds_left(self) -> float | None:
         """An experiment that has not begun is taken to be like the mean of those that have."""
-        known = [seconds for work in self.runs if (seconds := work.round_seconds)]
+        known = [seconds for work in self.runs if (seconds := work.seconds_for(1))]
         if not known:
             return None
-        mean = sum(known) / len(known)
-        return sum(
-            work.rounds_left(runs) * (work.round_seconds or mean) for work, runs in self.unfinished.items()
+        left = ((work, work.rounds_left(runs)) for work, runs in self.unfinished.items())
+        return sum(work.seconds_for(rounds) or rounds * sum(known) / len(known) for work, rounds in left)
+
+    @property
+    def can_be_judged(self) -> bool:
+        """Whether it has been timed for long enough to tell its rounds from their set-up."""
+        return any(
+            work.pace.later_rounds or work.pace.first_rounds >= work.experiment.settings.rounds
+            for work in self.runs
         )

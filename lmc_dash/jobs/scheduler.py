@@ -10,6 +10,7 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from weakref import WeakValueDictionary
 
@@ -169,8 +170,7 @@ class Scheduler:
         ):
             request.end("error", self.trainer.trouble)
         elif request.used > min(TRIAL_SECONDS, limits.confirm_seconds, 60 * limits.max_minutes):
-            timed = sum(work.timed_seconds for work in request.runs)
-            left = (request.core_seconds_left() or 0) / width if timed > request.used / 2 else 0
+            left = (request.core_seconds_left() or 0) / width if request.can_be_judged else 0
             spent = request.used / max(1, min(self.trainer.cores, sum(request.runs.values())))
             if objection := limits.time_objection(spent + left):
                 request.end("error", objection)
@@ -252,7 +252,7 @@ class Scheduler:
         return next((b for b in self._batches if not b.turn.is_set() and request in b.wanted_by), None)
 
     def _begin(self, work: Work, untaken: list[int], user: object) -> Batch:
-        run_seconds = (work.round_seconds or math.inf) * work.experiment.settings.rounds
+        run_seconds = work.seconds_for(work.experiment.settings.rounds) or math.inf
         # The last batches are short, so that the cores finish together.
         size = min(self.trainer.batch_seconds / run_seconds, len(untaken) / (self.trainer.cores or 1))
         batch = Batch(work, untaken[: max(1, int(size))], user)
@@ -283,17 +283,15 @@ class Scheduler:
         try:
             found = list(self.store.load(experiment, batch.indices))  # an earlier request's later runs
             if missing := [index for index in batch.indices if index not in found]:
-                trained = self.trainer.train(experiment, missing, partial(self._on_round, batch))
-                for index, run in zip(missing, trained, strict=True):
-                    runs[index] = run
-        except Unwanted:
-            pass
+                with suppress(Unwanted):  # the runs that it finished are kept
+                    trained = self.trainer.train(experiment, missing, partial(self._on_round, batch))
+                    runs.update(zip(missing, trained, strict=True))
+            self.store.save(experiment, runs)
         except BaseException as error:
-            failure = error
-        self.store.save(experiment, runs)
+            runs, failure = {}, error
         with self._lock:
-            if runs and batch.timed_to:
-                work.timed_seconds += time.monotonic() - batch.timed_to
+            if runs:
+                batch.time(time.monotonic(), batch.rounds)
             self._runs_computed += len(runs)
             work.add_stored([*found, *runs])
             if failure:
@@ -308,10 +306,7 @@ class Scheduler:
 
     def _on_round(self, batch: Batch, rounds: int) -> None:
         with self._lock:
-            now, rounds = time.monotonic(), max(rounds, batch.rounds)
-            batch.work.timed_seconds += now - (batch.timed_to or now)
-            batch.work.timed_rounds += rounds - batch.rounds
-            batch.rounds, batch.timed_to = rounds, now
+            batch.time(now := time.monotonic(), rounds)
             if turn_is_over := now - batch.turn_began > self.trainer.turn_seconds:
                 self._charge(now)
                 batch.turn.clear()
