@@ -95,7 +95,7 @@ def test_noise_is_put_down_to_its_cause(gaps, cause, facts):
 def test_noise_that_flips_cause_is_not_blamed_on_the_data():
     assert picture(run("moons", SMALL))["noise"] == "Noiseless at 100 bins."
     drawn = picture(run("moons", replace(SMALL, label_noise=0.1)))
-    assert drawn["noise"] == "Noiseless at 100 bins until labels are flipped."
+    assert drawn["noise"] == "Noiseless at 100 bins, before labels are flipped."
     assert "flipped labels set apart" in drawn["aside"] and "identical" not in drawn["aside"]
 
 

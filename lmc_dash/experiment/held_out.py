@@ -10,6 +10,8 @@ from lmc_dash.theory.entropy import entropy
 from lmc_dash.theory.generalisation import balanced_error
 from lmc_dash.theory.measures import IFX, IFY, measure, predictions
 
+WAITING_SCORES = 2**14  # rounds are measured together, since a call costs as much as a small table's round
+
 
 class HeldOutRecorder:
     """Measures one run's test rows at the first 20 rounds, then at ever wider steps, and at the last."""
@@ -26,14 +28,20 @@ class HeldOutRecorder:
         place = place[voting_rows(rows, settings.seed)]
         self.voters, self.places = np.flatnonzero(place >= 0).astype(np.uint16), place[place >= 0]
         self.seen = 0
+        self.waiting: list[np.ndarray] = []
         self.curves: list[np.ndarray] = []
         self.predictions: list[np.ndarray] = []
 
     def add(self, block: np.ndarray) -> None:
-        scores = block[self.kept[self.seen : self.seen + len(block)]]
+        kept = self.kept[self.seen : self.seen + len(block)]
         self.seen += len(block)
-        if not len(scores):
-            return
+        if kept.any():
+            self.waiting.append(block if kept.all() else block[kept])
+            if self.seen == len(self.kept) or sum(each.size for each in self.waiting) > WAITING_SCORES:
+                self._measure(np.concatenate(self.waiting) if self.waiting[1:] else self.waiting[0])
+                self.waiting.clear()
+
+    def _measure(self, scores: np.ndarray) -> None:
         trained, nobody = len(self.shuffled), self.y_test[:0]
         tested = np.ascontiguousarray(scores[..., trained : trained + len(self.y_test)])
         on_test = measure(tested, self.y_test, nobody, self.score_bins)[0]

@@ -46,7 +46,7 @@ def picture(outcome: Outcome, show: str = "mean", axes: str = "fit") -> Picture:
         "sentences": sentences(runs),
         "situations": situations(runs),
         "aside": " ".join(remarks(outcome)),
-        "noise": noise(outcome),
+        "noise": noise(outcome.experiment, outcome.detail.conflicting),
         "claims": {
             name: {"verdict": check.verdict, "evidence": check.evidence, "numbers": check.numbers}
             for name, check in outcome.claims.items()

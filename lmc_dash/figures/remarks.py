@@ -6,6 +6,7 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from lmc_dash.data.dataset import Dataset
+from lmc_dash.experiment.definition import Experiment
 from lmc_dash.experiment.outcome import Outcome
 from lmc_dash.theory.binning import conflicting_rows, value_identities
 from lmc_dash.theory.rounding import percent
@@ -32,13 +33,12 @@ def remarks(outcome: Outcome) -> list[str]:
     return [remark for remark in found if remark]
 
 
-def noise(outcome: Outcome) -> str:
-    """Whether the whole data set is noisy at these bins, and why."""
-    bins, conflicting = f"at {outcome.experiment.settings.bins:,} bins", outcome.detail.conflicting
+def noise(experiment: Experiment, conflicting: int) -> str:
+    """Whether the whole data set is noisy, and why, given how many of its rows conflict at these bins."""
+    bins = f"at {experiment.settings.bins:,} bins"
     if not conflicting:
-        flipped = outcome.trajectories.geometry.noisy
-        return f"Noiseless {bins} until labels are flipped." if flipped else f"Noiseless {bins}."
-    identical = _identical(outcome.experiment.dataset)
+        return f"Noiseless {bins}{', before labels are flipped' if experiment.settings.label_noise else ''}."
+    identical = _identical(experiment.dataset)
     if identical == conflicting:
         return f"Noisy: {conflicting:,} rows are identical to a row of another class."
     cause = f"{identical:,} of them are identical to one" if identical else "none is identical to one"

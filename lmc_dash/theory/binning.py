@@ -5,12 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 
-def bin_features(
-    columns: Sequence[np.ndarray] | np.ndarray, categorical: np.ndarray, bins: int
-) -> np.ndarray:
+def bin_features(columns: Sequence[np.ndarray], categorical: np.ndarray, bins: int) -> np.ndarray:
     """Rows x features: each cell's equal-width bin or its category, with one more code for missing cells."""
-    if isinstance(columns, np.ndarray):
-        columns = list(columns.T)
     codes = np.empty((len(columns[0]), len(columns)), np.uint16, order="F")
     for feature, values in enumerate(columns):
         column = np.asarray(values, np.float64)

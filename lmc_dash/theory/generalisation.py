@@ -11,7 +11,7 @@ def baseline_error(y_train: np.ndarray, y_test: np.ndarray) -> float:
 def balanced_error(predictions: np.ndarray, y: np.ndarray) -> np.ndarray:
     """One less the mean recall of the classes, for each round of rounds x rows."""
     sizes = np.bincount(y)
-    return np.einsum("tr,r->t", predictions != y, 1 / sizes[y]) / np.count_nonzero(sizes)
+    return np.einsum("tr,r->t", predictions != y, 1 / sizes.take(y)) / np.count_nonzero(sizes)
 
 
 def disagreement(votes: np.ndarray) -> np.ndarray:

@@ -112,11 +112,14 @@ def _error(scores: np.ndarray, y: np.ndarray) -> float:
 
 
 @kernel
-def _all_beyond(scores: np.ndarray, y: np.ndarray, margin: float) -> bool:
-    beyond = 0
+def _sure(scores: np.ndarray, y: np.ndarray, margin: float) -> tuple[int, int, int]:
+    """How many rows score beyond the margin, how many above it, and how many of those are positive."""
+    beyond = above = positive = 0
     for row in range(len(y)):
-        beyond += (scores[row] if y[row] else -scores[row]) > margin
-    return beyond == len(y)
+        beyond += abs(scores[row]) > margin
+        above += scores[row] > margin
+        positive += (scores[row] > margin) & y[row]
+    return beyond, above, positive
 
 
 @kernel
@@ -141,12 +144,13 @@ def _measure(
         positives += label
     for t in range(len(scores)):
         train_error, test_error = _error(scores[t], y_train), _error(scores[t][trained:], y_test)
-        # Most rounds of most experiments come after every row has reached its own end of a bounded scale.
-        arrived = _all_beyond(scores[t], y_train, max(np.log(counts.shape[2]) / 2, 1.0))
+        # Most rounds of most experiments come after every row has reached an end of a bounded scale.
+        beyond, above, right = _sure(scores[t], y_train, max(np.log(counts.shape[2]) / 2, 1.0))
         for scale in range(len(SCALES)):
             joint = counts[scale, t]
-            if arrived and scale != RANGE:
-                joint[0, 0], joint[-1, 1] = trained - positives, positives
+            if beyond == trained and scale != RANGE:
+                joint[0, 0], joint[0, 1] = trained - above - positives + right, positives - right
+                joint[-1, 0], joint[-1, 1] = above - right, right
             else:
                 _find_levels(scores[t][:trained], scale, len(joint), found)
                 for row in range(trained):
