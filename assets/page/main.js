@@ -96,8 +96,9 @@ async function show(answer) {
  * @type {(answer: Answer, before: Answer | null, cause: Cause) => void}
  */
 function arrive(answer, before, cause) {
-  const isElsewhere = withPlace(answer.query, null, 1) !== withPlace(before?.query ?? "", null, 1);
-  const isNewEntry = cause !== "load" && isElsewhere && !hasDragged;
+  // Its link for sharing names all that is on show, and so not a pin that was only put aside.
+  const [here, there] = [answer, before].map((each) => withPlace(each?.sharing.href ?? "", null, 1));
+  const isNewEntry = cause !== "load" && here !== there && !hasDragged;
   hasDragged = isDragging && (hasDragged || isNewEntry);
   const { round } = answer;
   const isNewJourney = answer.journey !== before?.journey;

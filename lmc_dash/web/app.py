@@ -19,7 +19,7 @@ from lmc_dash.data.limits import MAX_BYTES
 from lmc_dash.errors import InputError
 from lmc_dash.jobs import Scheduler
 from lmc_dash.lessons import Lesson
-from lmc_dash.web import dashboard, hosting, pages, preview, sharing, status, uploads
+from lmc_dash.web import dashboard, frame, hosting, pages, preview, sharing, status, uploads
 from lmc_dash.web.background import ThreadManager
 from lmc_dash.web.site import VIEWS, Site
 
@@ -38,6 +38,7 @@ class App(dash.Dash):
 def create_app(
     scheduler: Scheduler, library: Library, lessons: Mapping[str, Lesson], prefix: str = "/"
 ) -> dash.Dash:
+    library.on_remove = scheduler.forget
     site = Site(library, lessons, scheduler.store)
     app = App(
         __name__,
@@ -53,8 +54,9 @@ def create_app(
     )
     app.layout = dashboard.layout(site)
     status.register(app, site, scheduler)
-    for register in (dashboard.register, sharing.register, preview.register):
-        register(app, site)
+    dashboard.register(app, site, scheduler)
+    sharing.register(app, site)
+    preview.register(app, site)
     for view in VIEWS.values():
         view.register(app, site)
 
@@ -85,7 +87,7 @@ def _index() -> str:
     head = components.head(pages.asset_url, MAIN_SCRIPT) + components.render(tags)
     # Dash has no file field but dcc.Upload, which sends a whole file as text through a callback.
     body = '{%app_entry%}<input id="file" type="file" hidden>{%config%}{%scripts%}{%renderer%}'
-    return document("", head, body, kind="")
+    return document("", head, components.render(frame.shell()) + body, kind="")
 
 
 def _keep_callbacks_small() -> None:

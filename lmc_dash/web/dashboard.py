@@ -16,6 +16,7 @@ from dash import ClientsideFunction, Input, Output, dcc, html
 from lmc_dash import components
 from lmc_dash.components import attributes
 from lmc_dash.figures.captions import title
+from lmc_dash.jobs import Scheduler
 from lmc_dash.settings import SPECS, VIEW_SPECS
 from lmc_dash.web import frame, preview, sharing, status
 from lmc_dash.web.edits import Edit, Remembered, remember, resolve
@@ -39,6 +40,7 @@ class Request(msgspec.Struct):
     edits: Annotated[list[Edit], msgspec.Meta(max_length=200)] = []
     remembered: Remembered = msgspec.field(default_factory=Remembered)
     held: dict[str, str] = {}  # the digests of the parts that it has, which are not sent again
+    is_dragging: bool = False
 
 
 class Answer(TypedDict):
@@ -139,7 +141,7 @@ def _cached(make: Any, key: Any) -> Any:
     return cached(cache, key=key, condition=Condition())(plain)
 
 
-def register(app: dash.Dash, site: Site) -> None:
+def register(app: dash.Dash, site: Site, scheduler: Scheduler) -> None:
     pages = Pages(site)
     outputs = [
         *frame.parts(site, site.scene(site.link(""))),
@@ -155,6 +157,9 @@ def register(app: dash.Dash, site: Site) -> None:
         menu, remembered = site.library.menu(owner()), request.remembered
         link, message = resolve(site, request.query, request.edits, remembered, menu)
         scene = site.scene(link)
+        if request.is_dragging and not any(scene.done):
+            status.get_first_runs(scheduler, scene.experiments)
+            scene = site.scene(link)
         parts = pages.parts(scene, menu)
         new = {name: part.value for name, part in parts.items() if request.held.get(name) != part.digest}
         done, total = sum(scene.done), sum(scene.total)

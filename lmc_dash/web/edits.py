@@ -42,7 +42,7 @@ def resolve(
         link = site.link(query)
     except InputError as error:
         link, message = site.salvage(query), f"{error} The link is shown without it."
-    if remembered.pins and "pin" not in dict(pairs_of(query)) and _hides_pins(link):
+    if remembered.pins and _takes_old_pins(link, query):
         link = site.salvage(urlencode(changed(link.pairs, {"pin": remembered.pins})))
     for edit in edits:
         try:
@@ -52,9 +52,11 @@ def resolve(
     return link, message
 
 
-def _hides_pins(link: Link) -> bool:
-    """Pins from an earlier page come back only where they change nothing that the link means."""
-    return link.shown == (link.address,) and not link.get("lesson") and not link.get("embed")
+def _takes_old_pins(link: Link, query: str) -> bool:
+    """Remembered pins come back where they are not on show, or where a link asks for a view and no more."""
+    named = dict(pairs_of(query))
+    is_open = link.shown == (link.address,) or list(named) == ["view"]
+    return is_open and not {"pin", "lesson", "embed"} & set(named)
 
 
 def _changes(link: Link, edit: Edit, remembered: Remembered, menu: Menu) -> Changes:
@@ -95,5 +97,6 @@ def remember(remembered: Remembered, link: Link, query: str) -> Remembered:
     if is_own_data(name):
         readings.pop(name, None)
         readings[name] = urlencode(link.address.source)
-    pins = link.all("pin") if link.pins or "pin" in dict(pairs_of(query)) else remembered.pins
+    knows_pins = link.pins or "pin" in dict(pairs_of(query)) or _takes_old_pins(link, query)
+    pins = link.all("pin") if knows_pins else remembered.pins
     return Remembered(pins, dict(list(readings.items())[-MOST_READINGS:]))

@@ -19,6 +19,13 @@ def masthead(tabs: list[html.A], actions: Any = None) -> html.Header:
     return html.Header([components.brand("./"), nav, *([actions] if actions else [])], className="masthead")
 
 
+def shell() -> html.Div:
+    """What is on screen while the scripts load."""
+    waiting = html.Noscript("The dashboard needs JavaScript.")
+    cards = html.Main([html.Div(className="card sidebar"), html.Div(waiting, className="card")])
+    return html.Div([html.Header(components.brand(), className="masthead"), cards], className="app shell")
+
+
 def tabs(link: Link | None, page: str = "") -> list[html.A]:
     """The tabs of the dashboard at `link`, or else of one of the READING pages."""
     current = page if link is None else "lessons" if link.get("lesson") else link.view.name

@@ -1,6 +1,8 @@
 """How far the work has got, and the background callback that does it."""
 
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, TypedDict
 
 import dash
@@ -10,6 +12,7 @@ from dash import Input, Output, dcc, html
 from lmc_dash import components
 from lmc_dash.components import attributes
 from lmc_dash.errors import InputError
+from lmc_dash.experiment.definition import Experiment
 from lmc_dash.jobs import Progress, Scheduler
 from lmc_dash.web.background import stop_event
 from lmc_dash.web.sidebar import counted
@@ -17,6 +20,7 @@ from lmc_dash.web.site import Site
 from lmc_dash.web.uploads import owner
 
 POLL_MS = 25  # the server holds a poll until there is news
+FIRST_RUNS, FIRST_RUNS_SECONDS = 6, 0.25
 
 
 class Status(TypedDict):
@@ -71,6 +75,20 @@ def notices() -> html.Div:
     )
     parts = [html.P(id="notice-text"), html.Button(id="notice-action", className="primary"), dismiss]
     return html.Div(html.Div(parts, id="notice", className="notice", hidden=True), id="notices")
+
+
+def get_first_runs(scheduler: Scheduler, experiments: Sequence[Experiment]) -> None:
+    """For a slider that is being dragged: a few runs at once, or none. A job's polls would take longer."""
+    runs = max(1, FIRST_RUNS // len(experiments))
+    brief = [
+        replace(each, settings=replace(each.settings, runs=min(runs, each.settings.runs)))
+        for each in experiments
+    ]
+    stop = threading.Event()
+    timer = threading.Timer(FIRST_RUNS_SECONDS, stop.set)
+    timer.start()
+    scheduler.ensure_runs(brief, stop=stop, user=owner())
+    timer.cancel()
 
 
 def register(app: dash.Dash, site: Site, scheduler: Scheduler) -> None:
