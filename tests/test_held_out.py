@@ -16,7 +16,7 @@ from lmc_dash.experiment import codec
 from lmc_dash.experiment.definition import Experiment, binned
 from lmc_dash.experiment.outcome import Outcome
 from lmc_dash.experiment.records import Run
-from lmc_dash.experiment.training import generators, split, train_run
+from lmc_dash.experiment.training import set_up, train_run
 from lmc_dash.figures.picture import picture
 from lmc_dash.learners import Learner, Words
 from tests.test_measures import plain_levels
@@ -56,9 +56,8 @@ def test_the_measures_follow_their_definitions(classes):
 
     measures, votes = [], [[] for _ in y]
     for index, scores in enumerate(given):
-        splitting = generators(0, index)[0]
-        train, test = split(y, 0.5, splitting)
-        shuffled = splitting.permutation(y[train])
+        _, train, test = set_up(data, settings, index)
+        shuffled = np.random.default_rng([index, 0]).permutation(y[train])
         trained, tested = np.split(scores[-1], [len(train)], axis=-1)
         predicted = tested > 0 if classes == 2 else tested.argmax(axis=0)
         for row, label in zip(test, predicted, strict=True):

@@ -7,7 +7,13 @@ import pytest
 from scipy import stats
 from sklearn.metrics import mutual_info_score
 
-from lmc_dash.theory.binning import bin_features, class_counts, conflicting_rows, row_identities
+from lmc_dash.theory.binning import (
+    bin_features,
+    class_counts,
+    conflicting_rows,
+    row_identities,
+    value_identities,
+)
 from lmc_dash.theory.entropy import entropy, mutual_information
 from lmc_dash.theory.geometry import geometry
 from lmc_dash.theory.measures import measure
@@ -42,6 +48,16 @@ def test_numbers_fall_in_equal_bins(column, bins, expected):
 def test_bins_agree_with_numpys_histogram():
     column = np.random.default_rng(0).lognormal(size=2000)
     np.testing.assert_array_equal(np.bincount(codes_of(column, 100)), np.histogram(column, 100)[0])
+
+
+def test_bins_can_span_given_limits():
+    assert bin_features([np.array([3.0, NAN, 5])], np.array([False]), 10, (0, 10)).T.tolist() == [[3, 10, 5]]
+
+
+def test_values_are_the_same_whatever_their_zeros_and_gaps():
+    columns = [np.array([0.0, -0.0, NAN, -NAN, 1, 2, -1]), np.array([1.0, 1, 1, 1, 2, 1, -2])]
+    identities = value_identities(columns)
+    assert identities[0] == identities[1] and identities[2] == identities[3] and len(set(identities)) == 5
 
 
 def test_categories_keep_their_codes_whatever_the_bins():

@@ -59,6 +59,14 @@ def test_flips_are_exact_and_leave_both_classes(sizes, share, flips):
     np.testing.assert_array_equal(y, labels(*sizes))
 
 
+def test_keyed_rows_keep_their_side_when_others_change():
+    y, keys = labels(100, 100), np.arange(200)
+    before = set(split(y, 0.5, np.random.default_rng(1), keys)[1])
+    after = set(keys[6:][split(y[6:], 0.5, np.random.default_rng(1), keys[6:])[1]])
+    assert len(before) == 100 and len(before ^ after) <= 9
+    assert 30 < len(before & set(split(y, 0.5, np.random.default_rng(2), keys)[1])) < 70
+
+
 def test_label_noise_spares_the_test_labels():
     X = np.repeat([[0], [1]], 200, axis=0)
     run = train_run(Binned(X, X[:, 0], X[:, 0] == 1), Settings(label_noise=0.2, rounds=5), 0)

@@ -16,6 +16,9 @@ class Binned:
     identities: np.ndarray
     y: np.ndarray  # class numbers, from 0
     categorical: np.ndarray | None = None  # bool, one a feature; None if all are numbers
+    # Of a drawing, which is binned over its whole canvas and edited a stroke at a time:
+    row_keys: np.ndarray | None = None  # a small number for each row that outlasts edits to the others
+    last_codes: np.ndarray | None = None  # each feature's greatest possible code
 
 
 @dataclass(frozen=True, eq=False)

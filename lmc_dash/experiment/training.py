@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -29,19 +30,16 @@ def train_run(
     `on_round` hears of the rounds as they pass, and may raise to stop the run.
     `learner` takes the place of the one that the settings name.
     """
-    splitting, flipping, learning = generators(settings.seed, index)
-    train, test = split(data.y, settings.test_size, splitting)
-    y = data.y.astype(np.uint8, copy=False)
-    y_train, y_test = flip(y[train], settings.label_noise, flipping), y[test]
-    codes = data.codes.T.take(np.concatenate([train, test]), axis=1).T  # each feature stays contiguous
-    recorder = Recorder(settings.levels, data.codes) if index == 0 else None
-    if recorder and len(recorder.probes):
-        codes = np.concatenate([codes, recorder.probes])
-    held_out = (
-        HeldOutRecorder(settings, test, y_test, splitting.permutation(y_train)) if settings.held_out else None
-    )
-    categorical = np.zeros(codes.shape[1], bool) if data.categorical is None else data.categorical
-    task = Task(codes, y_train, int(y.max()) + 1, categorical, learning)
+    task, train, test = set_up(data, settings, index)
+    y_train, y_test = task.y, data.y[test].astype(np.uint8)
+    recorder = held_out = None
+    if index == 0:
+        recorder = Recorder(settings.levels, data.codes if data.last_codes is None else data.last_codes[None])
+        if len(recorder.probes):
+            task = replace(task, codes=np.concatenate([task.codes, recorder.probes]))
+    if settings.held_out:
+        shuffled = np.random.default_rng([index, settings.seed]).permutation(y_train)
+        held_out = HeldOutRecorder(settings, test, y_test, shuffled)
     fit = (learner or LEARNERS[settings.learner]).fit(task, settings)
     blocks, done = [], 0
     for scores in fit:
@@ -66,6 +64,16 @@ def train_run(
     )
 
 
+def set_up(data: Binned, settings: Settings, index: int) -> tuple[Task, np.ndarray, np.ndarray]:
+    """A run's task, whose codes are those of its training rows and then its test rows; and those rows."""
+    splitting, flipping, learning = generators(settings.seed, index)
+    train, test = split(data.y, settings.test_size, splitting, data.row_keys)
+    y_train = flip(data.y[train].astype(np.uint8), settings.label_noise, flipping)
+    codes = data.codes.T.take(np.concatenate([train, test]), axis=1).T  # each feature stays contiguous
+    categorical = np.zeros(codes.shape[1], bool) if data.categorical is None else data.categorical
+    return Task(codes, y_train, int(data.y.max()) + 1, categorical, learning), train, test
+
+
 def warm_up() -> None:
     """Compiles the kernels, or loads them from disk, so that no run has to."""
     if sys.stderr and sys.stderr.isatty() and not compiler.is_compiled():
@@ -81,9 +89,19 @@ def generators(seed: int, index: int) -> list[np.random.Generator]:
     return np.random.default_rng([index, seed]).spawn(3)
 
 
-def split(y: np.ndarray, test_size: float, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Training and test rows, stratified to the nearest row, with every class on both sides."""
-    classes = [rng.permutation(np.flatnonzero(y == label)) for label in range(int(y.max()) + 1)]
+def split(
+    y: np.ndarray, test_size: float, rng: np.random.Generator, row_keys: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Training and test rows, stratified to the nearest row, with every class on both sides.
+
+    With `row_keys`, a row's draw depends on its key alone, so a change to some rows moves few others across.
+    """
+    classes = [np.flatnonzero(y == label) for label in range(int(y.max()) + 1)]
+    if row_keys is None:
+        classes = [rng.permutation(rows) for rows in classes]
+    else:
+        draws = rng.random(int(row_keys.max()) + 1)[row_keys]
+        classes = [rows[np.argsort(draws[rows], kind="stable")] for rows in classes]
     train, test, seen, tested = [], [], 0, 0
     # Each class makes up for the rounding of the smaller ones, so that the total is right too.
     for rows in sorted(classes, key=len):

@@ -79,7 +79,7 @@ def for_print(figure: Figure, words: str) -> Figure:
 
 
 def command(experiment: Experiment) -> str:
-    words = ["lmc-dash", "run", _not_a_flag(experiment.dataset.name)]
+    words = ["lmc-dash", "run", _not_a_flag(_source(experiment))]
     for name, value in [*experiment.choices.to_query(), *experiment.settings.changed().items()]:
         flag = f"--{name.replace('_', '-')}"
         if value is True:
@@ -105,7 +105,11 @@ def _call(experiment: Experiment) -> str:
     settings = ", ".join(f"{name}={value!r}" for name, value in experiment.settings.changed().items())
     chosen = {name: value for name, value in vars(experiment.choices).items() if value not in (None, ())}
     choices = "".join(f", {name}={value!r}" for name, value in chosen.items())
-    return f"run({experiment.dataset.name!r}, Settings({settings}){choices})"
+    return f"run({_source(experiment)!r}, Settings({settings}){choices})"
+
+
+def _source(experiment: Experiment) -> str:
+    return getattr(experiment.dataset, "source", "") or experiment.dataset.name
 
 
 def _not_a_flag(name: str) -> str:

@@ -127,7 +127,9 @@ def feature_axes(dataset: Dataset, bins: int, rows: np.ndarray) -> tuple[list[np
     for name, column, categorical, title in zip(
         ("xaxis", "yaxis"), dataset.values, dataset.categorical, dataset.columns, strict=True
     ):
-        low, high = (float(np.nan_to_num(extreme.reduce(column))) for extreme in (np.fmin, np.fmax))
+        low, high = getattr(dataset, "limits", None) or (
+            float(np.nan_to_num(extreme.reduce(column))) for extreme in (np.fmin, np.fmax)
+        )
         if categorical or low == high:
             low, high, step = low - 0.5, high + 0.5, 1.0
         else:

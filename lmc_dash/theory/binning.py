@@ -5,8 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 
 
-def bin_features(columns: Sequence[np.ndarray], categorical: np.ndarray, bins: int) -> np.ndarray:
-    """Rows x features: each cell's equal-width bin or its category, with one more code for missing cells."""
+def bin_features(
+    columns: Sequence[np.ndarray],
+    categorical: np.ndarray,
+    bins: int,
+    limits: tuple[float, float] | None = None,
+) -> np.ndarray:
+    """Rows x features: each cell's equal-width bin or its category, with one more code for missing cells.
+
+    Bins span each column's own values, or else `limits`, which must hold them all.
+    """
     codes = np.empty((len(columns[0]), len(columns)), np.uint16, order="F")
     for feature, values in enumerate(columns):
         column = np.asarray(values, np.float64)
@@ -17,7 +25,8 @@ def bin_features(columns: Sequence[np.ndarray], categorical: np.ndarray, bins: i
                 codes = codes.astype(np.int32, copy=False)
             codes[:, feature] = column
         else:
-            codes[:, feature] = np.nan_to_num(_bin_numbers(column, bins), nan=bins, copy=False)
+            binned = _bin_numbers(np.append(column, limits) if limits else column, bins)[: len(column)]
+            codes[:, feature] = np.nan_to_num(binned, nan=bins, copy=False)
     return codes
 
 
