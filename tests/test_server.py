@@ -1,23 +1,24 @@
-"""A real server's front door, and the callback's protocol."""
+"""A real server's front door, and the page's job on the wire."""
 
 import json
 import socket
+from types import SimpleNamespace
 
+import flask
 import pytest
-from werkzeug import Response
-from werkzeug.test import Client
 
 from lmc_dash.errors import InputError
-from lmc_dash.web.gate import Gate, clean_prefix
-from tests.serving import Program, Server, eventually
-from tests.visitor import Lost, Visitor, has_its_turn
+from lmc_dash.web import hosting
+from tests.serving import Program, Server, eventually, free_port
+from tests.visitor import Visitor, has_its_turn
 
-SLOW = "dataset=credit&learner=sklearn&rounds=5000&runs=8"
+SLOW = "dataset=musk&rounds=5000&runs=40&label_noise=0.2"
+TABLE = b"a,b,label\n" + "".join(f"{row % 7},{row % 5},{'xy'[row % 2]}\n" for row in range(60)).encode()
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    limits = {"LMC_CONFIRM_SECONDS": 5, "LMC_MAX_MINUTES": 10, "LMC_CORES": 2}
+    limits = {"LMC_CONFIRM_SECONDS": 3, "LMC_CORES": 2}
     with Server(tmp_path_factory.mktemp("home"), "--prefix", "/course/lmc", env=limits) as running:
         yield running
         assert "Traceback" not in running.output
@@ -25,86 +26,71 @@ def server(tmp_path_factory):
 
 @pytest.fixture
 def visitor(server):
-    return Visitor(f"{server.url}/course/lmc")
+    visitor = Visitor(f"{server.url}/course/lmc").open()
+    yield visitor
+    eventually(lambda: visitor.load()["requests"] == visitor.load()["computing"] == 0, 5)
 
 
 def test_it_works_whether_or_not_the_proxy_strips_the_prefix(server, visitor):
     assert f"{server.url}/course/lmc/" in server.output
-    for seed, each in enumerate((visitor, Visitor(server.url))):
-        status, page = each.fetch("")
-        assert status == 200 and b'src="/course/lmc/_dash-component-suites' in page
-        assert each.see(f"dataset=heart&runs=3&seed={seed}")["done"] == [3]
+    for seed, each in enumerate((visitor, Visitor(server.url).open())):
+        assert 'src="/course/lmc/_dash-component-suites' in each.index
+        assert each.see(f"dataset=heart&runs=3&seed={seed}").status["done"] == 3
 
 
 def test_it_answers_only_to_local_names(visitor):
     assert visitor.fetch("", headers={"Host": "localhost:8050"})[0] == 200
-    status, text = visitor.fetch("api/view", headers={"Host": "rebound.example"})
+    status, text = visitor.fetch("_dash-layout", headers={"Host": "rebound.example"})
     assert status == 403 and b"LMC_ALLOWED_HOSTS" in text
 
 
 def test_progress_is_whole_state_and_only_grows(visitor):
-    last = visitor.ask("dataset=credit&runs=60&seed=5", "dataset=heart&runs=7&seed=5").outcome()
-    assert last == {"id": 1, "state": "done", "done": [60, 7], "place": None, "seconds": None, "message": ""}
+    last = visitor.ask("view=compare&dataset=credit&runs=40&seed=5&sweep=depth&values=3,6").outcome()
+    assert (last["state"], last["done"], last["share"]) == ("done", 80, 1)
     assert all(state.keys() == last.keys() for state in visitor.states)
-    counts = [state["done"][0] for state in visitor.states]
-    assert counts == sorted(counts)
+    for name in ("done", "share"):
+        assert (values := [state[name] for state in visitor.states]) == sorted(values)
 
 
 @pytest.mark.parametrize(
-    "request_",
-    [
-        None,
-        "text",
-        {"id": 1},
-        {"id": 1, "queries": []},
-        {"id": 1, "queries": [7]},
-        {"id": 1, "queries": [""] * 25},
-        {"id": 1, "queries": ["x" * 9000]},
-        {"id": "1", "queries": [""]},
-        {"id": 1, "queries": [""], "confirmed": "yes"},
-        {"id": 1, "queries": ["runs=501"]},
-        {"id": 1, "queries": ["dataset=nothing"]},
-        {"id": 1, "queries": ["dataset=musk&learner=sklearn&rounds=5000"], "confirmed": True},
-    ],
+    "query", ["runs=501", "dataset=nothing", "dataset=musk&learner=sklearn&rounds=5000&runs=500"]
 )
-def test_a_bad_request_gets_a_message_and_starts_nothing(visitor, request_):
-    ended = visitor.send(request_).outcome()
+def test_a_bad_or_endless_request_gets_a_message(visitor, query):
+    ended = visitor.ask(query).outcome()
     assert ended["state"] == "error" and ended["message"]
-    assert visitor.load()["requests"] == 0
 
 
 def test_an_oversize_callback_is_refused(visitor):
-    assert visitor.fetch("_dash-update-component", json.dumps({"output": "x" * 10**6}).encode())[0] == 413
+    assert visitor.fetch("_dash-update-component", json.dumps({"output": "x" * 2**21}).encode())[0] == 413
 
 
 def test_a_long_request_is_asked_about_and_a_newer_one_replaces_it(visitor):
-    assert visitor.ask(SLOW).outcome()["state"] == "confirm"
-    assert visitor.ask(SLOW, confirmed=True).until(has_its_turn)["state"] == "running"
-    replaced = visitor.handles
-    assert visitor.ask("dataset=heart&runs=2&seed=9").outcome()["id"] == 3
-    eventually(lambda: visitor.load()["computing"] == 0, 5)
-    visitor.handles = replaced
-    with pytest.raises(Lost):
-        visitor.poll()
+    assert visitor.ask(SLOW, confirmed=False).outcome()["state"] == "confirm"
+    assert visitor.ask(SLOW).until(has_its_turn)["state"] == "running"
+    assert visitor.ask("dataset=heart&runs=2&seed=9").outcome()["state"] == "done"
 
 
-def test_a_request_replaced_before_its_handle_arrived_is_dropped(visitor):
-    overtaken, visitor.handles = visitor.ask(SLOW, confirmed=True).handles, {}
-    assert visitor.ask("dataset=heart&runs=2&seed=10").outcome()["state"] == "done"
-    visitor.handles = overtaken
-    with pytest.raises(Lost):
-        visitor.poll()
-    assert visitor.load()["requests"] == 0
+def test_removing_an_upload_ends_its_job(visitor):
+    name = visitor.upload("mine.csv", TABLE)
+    visitor.ask(f"dataset={name}&rounds=5000&runs=500").until(lambda state: state["done"])
+    visitor.read(f"api/uploads/{name}", method="DELETE")
+    assert "removed" in visitor.outcome()["message"]
 
 
-def test_a_job_is_stopped_only_by_the_handle_that_the_server_signed(server, visitor):
-    visitor.ask(SLOW, confirmed=True)
-    other = Visitor(server.url)
-    other.handles = {"job": visitor.handles["job"].partition("~")[0]}
-    other.stop()
-    assert visitor.until(has_its_turn)["state"] == "running"
-    visitor.stop()
-    assert visitor.load()["requests"] == 0
+@pytest.mark.parametrize("scheme", ["http", "https"])
+def test_the_cookie_is_secure_behind_a_tls_proxy(visitor, scheme):
+    visitor.headers["X-Forwarded-Proto"] = scheme
+    visitor.upload("mine.csv", TABLE)
+    assert ("Secure" in visitor.response.getheader("Set-Cookie")) == (scheme == "https")
+
+
+def test_a_wsgi_host_can_serve_it(private_home):
+    arguments = ["-m", "waitress", f"--listen=127.0.0.1:{(port := free_port())}", "--threads=8", "app:server"]
+    with Program(*arguments, env={"LMC_PREFIX": "/lmc"}) as host:
+        eventually(lambda: "Serving on" in host.output, 60)
+        visitor = Visitor(f"http://127.0.0.1:{port}/lmc").open()
+        assert visitor.see("dataset=heart&runs=3").status["done"] == 3
+        assert visitor.fetch("", headers={"Host": "rebound.example"})[0] == 403
 
 
 def test_a_port_in_use_gets_a_plain_message():
@@ -116,6 +102,13 @@ def test_a_port_in_use_gets_a_plain_message():
             assert len(second.output.splitlines()) == 1
 
 
+def client(bound, prefix="/"):
+    app = flask.Flask(__name__)
+    app.config[hosting.BOUND] = bound
+    hosting.prepare(app, SimpleNamespace(load=dict), prefix)
+    return app.test_client()
+
+
 @pytest.mark.parametrize(
     ("bound", "allowed", "answered", "refused"),
     [
@@ -124,18 +117,19 @@ def test_a_port_in_use_gets_a_plain_message():
         ("0.0.0.0", "localhost", "localhost:8050 192.0.2.1:8050", "rebound.example 127.0.0.1.example"),
         ("0.0.0.0", "", "any.example", ""),
         ("127.0.0.1", "*", "any.example", ""),
+        (None, "", "localhost 192.0.2.1", "rebound.example"),
+        (None, "lmc.example", "lmc.example", "rebound.example"),
     ],
 )
 def test_host_names(monkeypatch, bound, allowed, answered, refused):
     monkeypatch.setenv("LMC_ALLOWED_HOSTS", allowed)
-    client = Client(Gate(Response("page"), bound, "", dict))
     for names, status in ((answered, 200), (refused, 403)):
         for name in names.split():
-            assert client.get(headers={"Host": name}).status_code == status, name
+            assert client(bound).get("/healthz", headers={"Host": name}).status_code == status, name
 
 
 def test_the_prefix_gains_its_last_slash_and_must_be_a_plain_path():
-    response = Client(Gate(Response("page"), "127.0.0.1", "lmc", dict)).get("/lmc?depth=2")
+    response = client("127.0.0.1", "lmc").get("/lmc?depth=2")
     assert (response.status_code, response.location) == (302, "/lmc/?depth=2")
     with pytest.raises(InputError, match="plain path"):
-        clean_prefix("https://lmc.example/a")
+        hosting.clean_prefix("https://lmc.example/a")

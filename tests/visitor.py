@@ -1,119 +1,102 @@
-"""What the page and Dash's renderer say to the server, without a browser."""
+"""What the dashboard's page says to the server, without a browser."""
 
-import gzip
-import http.client
 import json
 import secrets
 import time
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import parse_qsl
 
-from lmc_dash.web.background import POLL_MS
+import msgspec
 
-POLL_SECONDS = POLL_MS / 1000
+from lmc_dash.web.status import POLL_MS
+from tests.renderer import Renderer
+
+RESTING = 3  # as in assets/page/main.js: a new picture waits some times as long as the last one took
 
 
-class Lost(Exception):
-    """The server knows nothing of the job: the page's watchdog would ask again."""
+class Answer(msgspec.Struct):
+    """The picture is fetched but not parsed, which a student's own machine would do."""
+
+    status: dict
+    work: str | None
+    message: str
+    held: dict[str, str]
 
 
-class Visitor:
+class _Store(msgspec.Struct):
+    data: Answer
+
+
+class _Outputs(msgspec.Struct):
+    answer: _Store
+
+
+class _Reply(msgspec.Struct):
+    response: _Outputs
+
+
+class Visitor(Renderer):
     def __init__(self, url):
-        address = urlsplit(url)
-        self.base = address.path.rstrip("/")
-        self.connection = http.client.HTTPConnection(address.hostname, address.port, timeout=60)
-        self.handles = {}
-        self.page = secrets.token_hex(8)
-        self.number = 0
-        self.states = []
-
-    def fetch(self, path, body=None, headers=None, method=None):
-        """The status and body of one request."""
-        headers = {"Content-Type": "application/json", "Accept-Encoding": "gzip", **(headers or {})}
-        self.connection.request(method or ("POST" if body else "GET"), f"{self.base}/{path}", body, headers)
-        response = self.connection.getresponse()
-        content = response.read()
-        return response.status, gzip.decompress(content) if response.getheader(
-            "Content-Encoding"
-        ) else content
-
-    def get(self, path, body=None):
-        status, content = self.fetch(path, body)
-        assert status in (200, 204), (status, content[:300])
-        return json.loads(content) if content else None
+        super().__init__(url)
+        self.tab, self.held, self.states = secrets.token_hex(8), {}, []
 
     def view(self, query):
-        return self.get(f"api/view?{query}")
+        body = self.body("answer.data", {"request.data": {"query": query, "held": self.held}})
+        answer = msgspec.json.decode(self.post(body), type=_Reply).response.answer.data
+        self.held |= answer.held
+        return answer
 
-    def upload(self, filename, text):
-        status, content = self.fetch(f"api/uploads?filename={filename}", text.encode(), method="PUT")
-        assert status == 200, content
-        return json.loads(content)["name"]
+    def upload(self, filename, content):
+        return json.loads(self.read(f"api/uploads?filename={filename}", content, method="PUT"))["name"]
 
     def load(self):
-        return self.get("healthz")
+        return json.loads(self.read("healthz"))
 
-    def ask(self, *queries, confirmed=False):
-        self.number += 1
-        return self.send({"id": self.number, "queries": queries, "confirmed": confirmed})
-
-    def send(self, request):
-        replaced = {"oldJob": self.handles["job"]} if self.handles else {}
-        answer = self._callback("outcome.data", "request", request, replaced)
-        self.handles = {name: answer[name] for name in ("cacheKey", "job")}
+    def ask(self, query, confirmed=True):
+        job = {"number": 1, "query": query, "confirmed": confirmed, "tab": self.tab}
+        self.begin("job-end.data", {"job.data": job})
         self.states = []
         return self
-
-    def poll(self):
-        """The job's next state."""
-        time.sleep(POLL_SECONDS)
-        answer = self._callback("outcome.data", "request", None, self.handles)
-        if answer is None:
-            raise Lost
-        if "response" in answer:
-            self.handles = {}
-            self.states.append(answer["response"]["outcome"]["data"])
-        elif "progress" in answer:
-            self.states.append(answer["progress"]["progress.data"])
-        return self.states[-1]
 
     def until(self, reached, seconds=60):
         """Poll until a state is `reached`, or the job ends."""
         deadline = time.monotonic() + seconds
-        while not reached(state := self.poll()) and self.handles:
-            assert time.monotonic() < deadline, f"stuck at {state}"
-        return state
+        while self.job:
+            assert time.monotonic() < deadline, f"stuck at {self.states[-1:]}"
+            time.sleep(POLL_MS / 1000)
+            news = self.poll()
+            if state := news.get("job-end.data") or news.get("job-progress.data"):
+                self.states.append(state)
+            if self.states and reached(self.states[-1]):
+                break
+        return self.states[-1]
 
     def outcome(self, seconds=60):
         return self.until(lambda _: False, seconds)
 
     def stop(self):
-        self._callback("cancel.id", "cancel", self.number, {"cancelJob": self.handles["job"]})
-        self.handles = {}
+        self.cancel("cancel.data")
 
     def see(self, query, seconds=120):
-        """Follow a link as the page does, and return its finished view."""
-        view = self.view(query)
-        deadline = time.monotonic() + seconds
-        if view["done"] != view["total"]:
-            self.ask(*view["queries"], confirmed=True)
-        while view["done"] != view["total"]:
-            assert self.handles and time.monotonic() < deadline, f"stuck at {self.states[-1:]}"
-            state = self.poll()
-            assert state["state"] != "error", state
-            if sum(state["done"]) > sum(view["done"]):
-                view = self.view(query)
-        return view
+        """Follow a link as the page does, and return its finished answer."""
+        answer, rest_until = self.view(query), 0
+        assert not answer.message, answer.message
 
-    def _callback(self, output, source, value, arguments):
-        body = {
-            "output": output,
-            "outputs": dict(zip(("id", "property"), output.split("."), strict=True)),
-            "inputs": [{"id": source, "property": "data", "value": value}],
-            "changedPropIds": [f"{source}.data"],
-        }
-        return self.get(
-            f"_dash-update-component?{urlencode(arguments | {'endId': self.page})}", json.dumps(body).encode()
-        )
+        def redraw(state):
+            nonlocal answer, rest_until
+            if (
+                self.job
+                and state["done"] > answer.status["done"]
+                and (began := time.monotonic()) > rest_until
+            ):
+                answer = self.view(query)
+                rest_until = time.monotonic() + RESTING * (time.monotonic() - began)
+
+        if answer.work:
+            end = self.ask(query).until(redraw, seconds)
+            assert end["state"] == "done", end
+            answer = self.view(query)
+        assert answer.work is None
+        return answer
 
 
 def has_its_turn(state):
@@ -122,11 +105,11 @@ def has_its_turn(state):
 
 def numbers(visitor, query):
     """The mean curves that the server exports."""
-    return visitor.get(f"api/export.json?{query}")["mean"]
+    return json.loads(visitor.read(f"api/export.json?{query}"))["mean"]
 
 
 def alone(query):
-    """The same from this process, with no server, worker or cache."""
+    """The same from this process, with no server or cache."""
     from lmc_dash import Settings, run
 
     given = dict(parse_qsl(query))
