@@ -72,18 +72,6 @@ def test_a_dropped_connection_stops_the_work_and_a_retry_works(server, visitor):
     gone.stop()
 
 
-@pytest.mark.parametrize(
-    ("seed", "damage"),
-    [(4, lambda home: (home / "results/cache.db").write_bytes(os.urandom(50_000))), (5, shutil.rmtree)],
-    ids=["database", "home"],
-)
-def test_a_cache_destroyed_in_mid_job_gives_the_right_result(home, visitor, seed, damage):
-    query = under_way(visitor, seed)
-    damage(home)
-    assert visitor.outcome()["state"] == "done"
-    assert numbers(visitor, query) == alone(query)
-
-
 @contextmanager
 def full_disk(server):
     process = psutil.Process(server.process.pid)
@@ -111,6 +99,18 @@ def test_an_upload_that_the_temporary_folder_cannot_hold_is_told_why(server, vis
     with full_disk(server):
         status, text = visitor.fetch("api/uploads?filename=a.csv", b"1,2,x\n" * 400_000, method="PUT")
     assert status == 400 and b"temporary folder cannot hold this file: File too large" in text
+
+
+@pytest.mark.parametrize(
+    ("seed", "damage"),
+    [(4, lambda home: (home / "results/cache.db").write_bytes(os.urandom(50_000))), (5, shutil.rmtree)],
+    ids=["database", "home"],
+)
+def test_a_cache_destroyed_in_mid_job_gives_the_right_result(home, visitor, seed, damage):
+    query = under_way(visitor, seed)
+    damage(home)
+    assert visitor.outcome()["state"] == "done"
+    assert numbers(visitor, query) == alone(query)
 
 
 def test_the_successor_of_a_killed_server_resumes(private_home):

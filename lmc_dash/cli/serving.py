@@ -1,6 +1,9 @@
 """The commands `serve`, `precompute` and `worker`."""
 
+import os
 from argparse import Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tqdm import tqdm
 
@@ -12,15 +15,30 @@ from lmc_dash.jobs.trainers import warm_up
 from lmc_dash.lessons import Lesson, load_lessons
 from lmc_dash.settings import DEFAULTS
 
+if TYPE_CHECKING:
+    import dash
+
 
 def serve(options: Namespace) -> None:
+    from lmc_dash.web import hosting, server
+
+    server.serve(_app(options).server, options.host, options.port, hosting.clean_prefix(options.prefix))
+
+
+def app_from_environment() -> "dash.Dash":
+    """The app for a WSGI host, which has the variables of `serve` but not its flags."""
+    given = {name: os.environ.get(f"LMC_{name.upper()}") for name in ("data", "lessons", "broker", "prefix")}
+    folders = {name: Path(path) if (path := given[name]) else None for name in ("data", "lessons")}
+    return _app(Namespace(**folders, broker=given["broker"], prefix=given["prefix"] or "/"))
+
+
+def _app(options: Namespace) -> "dash.Dash":
     from lmc_dash.web import hosting, server
     from lmc_dash.web.app import create_app
 
     library, lessons = Library(options.data), _checked_lessons(options)
     prefix = hosting.clean_prefix(options.prefix)
-    app = create_app(server.start_scheduler(options.broker), library, lessons, prefix)
-    server.serve(app.server, options.host, options.port, prefix)
+    return create_app(server.start_scheduler(options.broker), library, lessons, prefix)
 
 
 def precompute(options: Namespace) -> None:
