@@ -2,36 +2,37 @@
 // and mends what the stock ones lack for a finger and a screen reader.
 import { all, closest, one } from "../player/dom.js";
 import { setProps } from "./display.js";
+import { differences, find } from "./trees.js";
 
 const SLIDE_PIXELS = 8; // how far sideways a finger moves before it slides and does not scroll
 
-/** @type {Map<string, string>} each control's value, as it was last drawn or reported */
-const known = new Map();
+/** @type {unknown} the controls as Python last drew them, with what the user has changed since */
+let shown = null;
 let isMoreChosen = false;
 
-/** @param {any} node a Dash component, or a list of them */
-function learn(node) {
-  if (Array.isArray(node)) return node.forEach(learn);
-  if (node?.props?.id && "value" in node.props) known.set(node.props.id, JSON.stringify(node.props.value));
-  if (node?.props) learn(node.props.children);
-}
-
-/** @param {unknown[]} children */
+/**
+ * Dash takes as long over a component that has not changed, so it is given only what has.
+ * @param {unknown} children
+ */
 export function showControls(children) {
-  learn(children);
-  setProps("controls", { children });
+  /** @type {(children: unknown) => Component} */
+  const whole = (children) => ({ type: "Div", props: { id: "controls", children } });
+  for (const [id, props] of differences(whole(shown), whole(children)) ?? [])
+    setProps(id, structuredClone(props));
+  shown = children;
 }
 
-/** @type {(id: string, value: any) => Edit | null} */
+/** @type {(id: string, value: Edit["value"]) => Edit | null} */
 export function editOf(id, value) {
-  if (value === null || value === undefined || known.get(id) === JSON.stringify(value)) return null;
-  known.set(id, JSON.stringify(value));
+  const props = find(shown, id)?.props ?? {};
+  if (value === null || value === undefined || JSON.stringify(props.value) === JSON.stringify(value))
+    return null;
+  props.value = value;
   if (!id.endsWith("-slider")) return { name: id, value };
   const name = id.slice(0, -"-slider".length);
-  const stop = stopsOf(one(`#${id}`))[value];
-  known.set(name, JSON.stringify(stop));
+  const stop = stopsOf(one(`#${id}`))[Number(value)];
   setProps(name, { value: stop });
-  return { name, value: stop };
+  return editOf(name, stop);
 }
 
 /** @type {(slider: HTMLElement) => string[]} */

@@ -1,32 +1,26 @@
-// The status and the notice, which must change even when the server does not answer.
-import { closest, one } from "../player/dom.js";
+// The status and the notice, which must change even when the server does not answer. They are written
+// straight into the document: they change many times a second, and each of Dash's updates visits every component.
+import { closest, one, setText } from "../player/dom.js";
 
 /** @type {(id: string, props: Record<string, unknown>) => void} */
 export const setProps = (id, props) => dash_clientside.set_props(id, props);
 
 /** @type {Record<string, string>} */
 const BUTTON_WORDS = { stopped: "Resume", confirm: "Run", error: "Retry" };
-let shown = "";
 
-/** @param {Pick<Status, "state" | "words" | "share">} status */
+/** @param {Status} status */
 export function showStatus({ state, words, share }) {
-  if (shown === `${state}${words}${share}`) return;
-  shown = `${state}${words}${share}`;
+  const status = one("#status");
   const hadFocus = document.activeElement?.closest(".progress");
   const isBusy = state === "running" || state === "queued";
-  setProps("status", {
-    children: words,
-    "data-state": state === "confirm" ? "stopped" : state,
-    "aria-busy": String(isBusy),
-  });
-  setProps("progress", { value: String(share) });
-  if (state in BUTTON_WORDS) {
-    setProps("resume", { children: BUTTON_WORDS[state] });
-    setProps("empty-title", { children: `${words}.` });
-  }
+  setText(status, words);
+  status.dataset.state = state === "confirm" ? "stopped" : state;
+  status.ariaBusy = String(isBusy);
+  one("#progress").setAttribute("value", String(share));
+  setText(one("#resume"), BUTTON_WORDS[state] ?? "");
+  setText(one("#empty-title"), `${words}.`);
   // The buttons share one place, and the keyboard stays there.
-  const button = isBusy ? "stop" : state === "done" ? "pin" : "resume";
-  if (hadFocus) requestAnimationFrame(() => document.getElementById(button)?.focus());
+  if (hadFocus) document.getElementById(isBusy ? "stop" : state === "done" ? "pin" : "resume")?.focus();
 }
 
 /** @type {(() => void) | undefined} */
@@ -37,11 +31,10 @@ let act;
  * @type {(message: string, action?: [string, () => void]) => void}
  */
 export function notify(message, action) {
-  if (!message && one("#notice").hidden) return;
   act = action?.[1];
-  setProps("notice-text", { children: message, role: message ? "alert" : undefined });
-  setProps("notice-action", { children: action?.[0] ?? "", hidden: !action });
-  setProps("notice", { hidden: !message });
+  one("#notice").hidden = !message;
+  Object.assign(one("#notice-text"), { role: message ? "alert" : null, textContent: message });
+  Object.assign(one("#notice-action"), { hidden: !action, textContent: action?.[0] ?? "" });
 }
 
 addEventListener("click", (event) => {

@@ -1,11 +1,12 @@
 // Joins the parts. Whatever a user does becomes a request for a link, and Python's answer is all that is shown.
 import { playerOnPage } from "../player/dash.js";
-import { all, closest, one } from "../player/dom.js";
+import { closest, one } from "../player/dom.js";
 import { connectControls, editOf, showControls } from "./controls.js";
 import { notify, setProps, showStatus } from "./display.js";
 import { connectExports, copy } from "./exports.js";
 import { Job } from "./job.js";
 import { recall, remember, withPlace, writeAddress } from "./memory.js";
+import { showParts } from "./parts.js";
 import { connectPresenting, pointAtSubject } from "./present.js";
 import { CONTROLS, Requests } from "./requests.js";
 import { connectUploads } from "./upload.js";
@@ -16,10 +17,6 @@ const MOST_LOSSES = 2;
 /** @type {Status} */
 const STARTING = { state: "running", words: "Starting…", share: 0, done: 0, message: "" };
 
-/** @type {ViewScript[]} */
-const viewScripts = await Promise.all(
-  all("link.own[rel=modulepreload]").map((link) => import(/** @type {HTMLLinkElement} */ (link).href)),
-);
 const player = await playerOnPage();
 const { cursor } = player;
 const job = new Job((store, data) => setProps(store, { data }));
@@ -35,6 +32,7 @@ let halt = null;
 /** @type {(() => void) | null} what the player does when this link's first picture comes */
 let cue = null;
 let isChanging = true; // whether the screen is behind the link
+let keepsRound = false; // whether the last edit asked the player not to start again
 let isDragging = false;
 let hasDragged = false; // whether this drag has its entry in the history
 let askedAt = 0;
@@ -56,6 +54,7 @@ function open(query, cause) {
 
 /** Changes the link, as a control does. @param {Edit} change */
 function edit(change) {
+  keepsRound = Boolean(change.keepsRound);
   requests.edit(change, isDragging || Boolean(change.by));
   begin();
 }
@@ -68,22 +67,18 @@ async function show(answer) {
   page = answer;
   remember(answer.remembered);
   if (answer.message) notify(answer.message);
-  if (isDragging || requests.hasEdits)
-    requests.forget(CONTROLS); // they are ahead of this answer
-  else if (answer.controls) showControls(answer.controls);
+  const { [CONTROLS]: controls, ...parts } = answer.parts;
+  const areControlsAhead = isDragging || requests.hasEdits;
+  if (areControlsAhead) requests.forget(CONTROLS);
+  else if (controls) showControls(controls);
   if (cause !== "refresh") arrive(answer, before, cause);
 
-  const drawn = Object.entries(answer.data).flatMap(([name, value]) =>
-    name === "picture.data"
-      ? player.show(/** @type {Content} */ (value))
-      : viewScripts.map((script) => script.show(name, value)),
-  );
-  if (answer.has_picture) takeCue();
+  const drawn = showParts(parts, answer.assets, player, { edit }, () => answer.has_picture && takeCue());
   isChanging = requests.hasEdits;
   drawings++;
   update();
   if (isDragging) requests.proceed(); // the server can work while this one is drawn
-  await Promise.all(drawn).catch(console.error);
+  await drawn.catch(console.error);
   drawings--;
   pointAtSubject();
   restUntil = performance.now() + RESTING * (performance.now() - askedAt);
@@ -108,6 +103,7 @@ function arrive(answer, before, cause) {
   if (round && answer.is_reveal && cause === "follow")
     cue = () => cursor.replay(isNewJourney ? 1 : cursor.round, round);
   else if (round && cause !== "edit") cue = () => cursor.seek(round);
+  else if (keepsRound && cause === "edit") cue = () => {};
   else if (isDragging && cursor.pausedRound === null) cue = () => cursor.seek(Infinity);
   else if (isOpened || (isNewJourney && cursor.pausedRound === null)) cue = () => cursor.replay();
   else cue ??= () => {};
@@ -247,9 +243,11 @@ Object.assign(dash_clientside, {
   page: {
     show: (/** @type {Answer} */ answer) => void show(answer),
     hear: (/** @type {News} */ news) => void hear(news),
-    edit(/** @type {unknown} */ value) {
-      const change = editOf(dash_clientside.callback_context.inputs_list[0].id, value);
-      if (change) edit(change);
+    edit() {
+      for (const { prop_id, value } of dash_clientside.callback_context.triggered) {
+        const change = editOf(prop_id.replace(".value", ""), value);
+        if (change) edit(change);
+      }
     },
   },
 });
@@ -262,7 +260,6 @@ connectControls((isDown) => {
   if (isDown) hasDragged = false;
   else requests.refresh();
 });
-for (const script of viewScripts) script.connect(player, edit);
 connectPresenting(edit);
 connectUploads({ source: () => page?.source ?? "", edit, refresh: () => requests.refresh() });
 connectExports(player, () => (page?.has_picture && !isChanging ? page.sharing : null), notify);

@@ -78,7 +78,7 @@ export class Requests {
     const { cause, edits } = this.#sent;
     this.#edits.splice(0, edits);
     [this.#query, this.#sent] = [answer.query, null];
-    this.#held = { ...this.#held, ...answer.held };
+    this.#held = { ...answer.held };
     return cause;
   }
 

@@ -1,7 +1,7 @@
 // What crosses between the page and Python. The other side is in web/dashboard.py, edits.py and status.py.
 
 /** A control's new value, or a number of steps from its present one. */
-type Edit = { name: string; value?: string | number | string[] | null; by?: number };
+type Edit = { name: string; value?: string | number | string[] | null; by?: number; keepsRound?: boolean };
 
 type Remembered = { pins: string[]; readings: Record<string, string> };
 
@@ -28,8 +28,8 @@ type Answer = {
   message: string;
   remembered: Remembered;
   held: Record<string, string>;
-  controls: unknown[] | null;
-  data: Record<string, unknown>;
+  parts: Record<string, unknown>;
+  assets: string[];
   has_picture: boolean;
   status: Status;
   stopped: Status;
@@ -42,9 +42,12 @@ type Answer = {
   sharing: { href: string; query: string; name: string };
 };
 
+/** A Dash component, as JSON. */
+type Component = { type: string; props: Record<string, unknown> };
+
 /** A view's own script. */
 type ViewScript = {
-  connect(player: import("../player/player.js").Player, edit: (edit: Edit) => void): void;
+  connect(player: import("../player/player.js").Player, page: { edit(edit: Edit): void }): void;
   show(name: string, value: unknown): unknown;
 };
 

@@ -24,6 +24,7 @@ from lmc_dash.web.background import ThreadManager
 from lmc_dash.web.site import VIEWS, Site
 
 MAIN_SCRIPT = "page/main.js"
+STYLE_SHEETS = ("controls.css", "page.css", "lesson.css")
 MOST_CALLBACK_BYTES = 2**20
 UNUSED_SCRIPTS = re.compile(r'<script src="[^"]*/dash_table/[^"]*"></script>')
 
@@ -74,16 +75,8 @@ def create_app(
 
 
 def _index() -> str:
-    own = [
-        "controls.css",
-        "page.css",
-        "lesson.css",
-        *(name for view in VIEWS.values() for name in view.assets),
-    ]
-    tags: list[Any] = [html.Script(type="module", src=pages.asset_url(MAIN_SCRIPT))]
-    for url in map(pages.asset_url, own):  # main.js imports the views' scripts
-        is_script = url.endswith(".js")
-        tags.append(html.Link(rel="modulepreload" if is_script else "stylesheet", href=url, className="own"))
+    tags: list[Any] = [html.Link(rel="stylesheet", href=pages.asset_url(name)) for name in STYLE_SHEETS]
+    tags.append(html.Script(type="module", src=pages.asset_url(MAIN_SCRIPT)))
     head = components.head(pages.asset_url, MAIN_SCRIPT) + components.render(tags)
     # Dash has no file field but dcc.Upload, which sends a whole file as text through a callback.
     body = '{%app_entry%}<input id="file" type="file" hidden>{%config%}{%scripts%}{%renderer%}'

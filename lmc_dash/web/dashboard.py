@@ -18,7 +18,7 @@ from lmc_dash.components import attributes
 from lmc_dash.figures.captions import title
 from lmc_dash.jobs import Scheduler
 from lmc_dash.settings import SPECS, VIEW_SPECS
-from lmc_dash.web import frame, preview, sharing, status
+from lmc_dash.web import frame, pages, preview, sharing, status
 from lmc_dash.web.edits import Edit, Remembered, remember, resolve
 from lmc_dash.web.links import Link, changed
 from lmc_dash.web.sidebar import sidebar
@@ -49,8 +49,8 @@ class Answer(TypedDict):
     message: str
     remembered: dict[str, Any]
     held: dict[str, str]
-    controls: Any  # components, unless the browser has them
-    data: dict[str, Any]  # the parts named "….data", for the player and the views' scripts, likewise
+    parts: dict[str, Any]  # those that the browser lacks, and must place itself
+    assets: list[str]  # the view's own
     has_picture: bool
     status: status.Status
     stopped: status.Status  # what to say instead, after Stop
@@ -91,11 +91,7 @@ def layout(site: Site) -> html.Div:
     main = [
         html.Aside(aside, className="card sidebar", **attributes(aria_label="Settings")),
         components.results(),
-        *(
-            html.Div(view.layout(), id=name, className="view", hidden=True)
-            for name, view in VIEWS.items()
-            if view.outputs
-        ),
+        html.Div(id="own-layout"),
         html.Div(empty, id="empty", className="card"),
         frame.presenting(),
         status.notices(),
@@ -108,7 +104,7 @@ def layout(site: Site) -> html.Div:
     return html.Div([masthead, html.Main(main)], id="app", className="app")
 
 
-class Pages:
+class Drawings:
     """The parts of the page for a scene. Sixty students who ask for the same one wait for one drawing."""
 
     def __init__(self, site: Site) -> None:
@@ -142,12 +138,8 @@ def _cached(make: Any, key: Any) -> Any:
 
 
 def register(app: dash.Dash, site: Site, scheduler: Scheduler) -> None:
-    pages = Pages(site)
-    outputs = [
-        *frame.parts(site, site.scene(site.link(""))),
-        "presenting-caption.children",
-        *(name for view in VIEWS.values() for name in view.outputs if not name.endswith(".data")),
-    ]
+    drawings = Drawings(site)
+    outputs = list(frame.parts(site, site.scene(site.link(""))))
 
     @app.callback(
         Output("answer", "data"), *(Output(*name.split(".")) for name in outputs), Input("request", "data")
@@ -157,10 +149,10 @@ def register(app: dash.Dash, site: Site, scheduler: Scheduler) -> None:
         menu, remembered = site.library.menu(owner()), request.remembered
         link, message = resolve(site, request.query, request.edits, remembered, menu)
         scene = site.scene(link)
-        if request.is_dragging and not any(scene.done):
+        if (request.is_dragging or link.view.is_quick) and not any(scene.done):
             status.get_first_runs(scheduler, scene.experiments)
             scene = site.scene(link)
-        parts = pages.parts(scene, menu)
+        parts = drawings.parts(scene, menu)
         new = {name: part.value for name, part in parts.items() if request.held.get(name) != part.digest}
         done, total = sum(scene.done), sum(scene.total)
         answer = Answer(
@@ -169,8 +161,8 @@ def register(app: dash.Dash, site: Site, scheduler: Scheduler) -> None:
             message=message,
             remembered=msgspec.to_builtins(remember(remembered, link, request.query)),
             held={name: part.digest for name, part in parts.items()},
-            controls=new.get(CONTROLS),
-            data={name: value for name, value in new.items() if name.endswith(".data")},
+            parts={name: value for name, value in new.items() if name not in outputs},
+            assets=[pages.asset_url(name) for name in link.view.assets],
             has_picture=done > 0,
             status=status.status("done" if done == total else "running", done, total),
             stopped=status.status("stopped", done, total),
@@ -185,8 +177,8 @@ def register(app: dash.Dash, site: Site, scheduler: Scheduler) -> None:
         return [answer, *(new.get(name, dash.no_update) for name in outputs)]
 
     app.clientside_callback(ClientsideFunction("page", "show"), Input("answer", "data"))
-    for name in _control_ids():
-        app.clientside_callback(ClientsideFunction("page", "edit"), Input(name, "value"))
+    controls = [Input(name, "value", allow_optional=True) for name in _control_ids()]
+    app.clientside_callback(ClientsideFunction("page", "edit"), *controls)
 
 
 def _work(scene: Scene) -> str:

@@ -55,7 +55,7 @@ def resolve(
 def _takes_old_pins(link: Link, query: str) -> bool:
     """Remembered pins come back where they are not on show, or where a link asks for a view and no more."""
     named = dict(pairs_of(query))
-    is_open = link.shown == (link.address,) or list(named) == ["view"]
+    is_open = link.shows_controls or list(named) == ["view"]
     return is_open and not {"pin", "lesson", "embed"} & set(named)
 
 

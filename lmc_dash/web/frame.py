@@ -52,13 +52,12 @@ def _tab_target(view: View, link: Link | None) -> tuple[str, str]:
 
 def pin_button(link: Link) -> html.Button | None:
     """There is none while the controls describe an experiment that is neither shown nor added by a pin."""
-    shows_pins = bool(link.pins) and link.shown == link.pins
-    if link.shown != (link.address,) and not shows_pins:
+    if not link.shows_controls and not link.shows_pins:
         return None
     is_pinned = link.address in link.pins
     pins = [pin for pin in link.pins if pin != link.address] if is_pinned else [*link.pins, link.address]
     queries = [pin.query for pin in pins]
-    href = link.href(pin=queries) if pins else link.href(pin="", **{"view": None} if shows_pins else {})
+    href = link.href(pin=queries) if pins else link.href(pin="", **{"view": None} if link.shows_pins else {})
     about = {"aria-pressed": str(is_pinned).lower()}
     about["data-tip"] = "Keep this experiment, to lay it over others under Compare."
     words = [components.icon("pin"), html.Span("Pinned" if is_pinned else "Pin")]
@@ -76,6 +75,7 @@ def parts(site: Site, scene: Scene) -> Parts:
     """All around the picture and the controls."""
     link, place = scene.link, site.place(scene.link)
     is_left = place is not None and _subject(read_link(place.query)) != _subject(link)
+    own = link.view.layout()
     modes = {
         "present": link.get("present"),
         "embed": link.get("embed"),
@@ -90,7 +90,8 @@ def parts(site: Site, scene: Scene) -> Parts:
         "tabs.children": tabs(link),
         "lesson-card.children": lesson.card(place, link, is_left) if place else None,
         "pinning.children": pin_button(link),
-    } | {f"{name}.hidden": view is not link.view for name, view in VIEWS.items() if view.outputs}
+        "own-layout.children": html.Div(own, id=link.view.name, className="view") if own else None,
+    }
 
 
 def _subject(link: Link) -> object:

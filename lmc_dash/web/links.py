@@ -141,6 +141,17 @@ class Link:
         """The part that the picture depends on."""
         return urlencode([pair for pair in self.pairs if pair[0] not in ARRANGEMENT])
 
+    @property
+    def shows_controls(self) -> bool:
+        """Whether the picture is of the one experiment that the controls describe, or of its first runs."""
+        first, runs = self.shown[0], self.address.settings.runs
+        is_same = replace(first, settings=replace(first.settings, runs=runs)) == self.address
+        return is_same and len(self.shown) == 1 and not self.get("sweep") and not self.shows_pins
+
+    @property
+    def shows_pins(self) -> bool:
+        return "pin" not in self.view.private(self)
+
     def href(self, **changes: Any) -> str:
         """A link to this page with some changes. It names no round, since the player moves on."""
         return "?" + urlencode(changed(self.pairs, {"round": None} | changes))

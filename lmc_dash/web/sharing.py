@@ -50,7 +50,7 @@ class CodeRequest(msgspec.Struct):
 
 def sharing(scene: Scene) -> Sharing:
     link = scene.link
-    subject = PurePath(scene.chosen.dataset.name).stem if link.shown == (link.address,) else "comparison"
+    subject = PurePath(scene.chosen.dataset.name).stem if link.shows_controls else "comparison"
     return Sharing(
         href=link.href(**link.view.private(link)),
         query=f"{link.picture_query}&{urlencode({'done': ' '.join(map(str, scene.done))})}",

@@ -78,7 +78,7 @@ def notices() -> html.Div:
 
 
 def get_first_runs(scheduler: Scheduler, experiments: Sequence[Experiment]) -> None:
-    """For a slider that is being dragged: a few runs at once, or none. A job's polls would take longer."""
+    """A few runs at once, or none, as for a slider that is being dragged. A job's polls would take longer."""
     runs = max(1, FIRST_RUNS // len(experiments))
     brief = [
         replace(each, settings=replace(each.settings, runs=min(runs, each.settings.runs)))

@@ -72,11 +72,11 @@ class View:
     fields: tuple[str, ...] = ()  # the ids of dcc controls in `header`, whose values go to `edit`
     edit: Callable[[Link, str, Any, Readings], Changes] = lambda link, name, value, readings: {name: value}
 
-    # Components of its own, beside the player's. They are always in the page, and shown only in this view.
-    layout: Callable[[], Any] = lambda: None
-    outputs: tuple[str, ...] = ()  # what `draw` may fill there. One named "….data" goes to its script
-    # Under assets/: style sheets, and scripts that export `connect(player, edit)` and `show(name, value)`.
+    # Components of its own, beside the player's. They, and its assets, are fetched when it is opened.
+    layout: Callable[[], Any] = lambda: None  # `draw` may fill these too
+    # Under assets/: style sheets, and scripts with `connect(player, {edit})` and `show("x.data", value)`.
     assets: tuple[str, ...] = ()
+    is_quick: bool = False  # it needs so few runs that an answer waits a moment for them, to save a job
     register: Callable[["dash.Dash", "Site"], None] = lambda app, site: None  # callbacks and routes
 
     @property
