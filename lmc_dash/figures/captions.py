@@ -54,25 +54,25 @@ def _shared_settings(outcomes: Sequence[Outcome]) -> dict[str, str]:
     }
 
 
-def for_print(figure: Figure, words: str) -> Figure:
+def for_print(figure: Figure, words: str, height: int = PLOT_HEIGHT) -> Figure:
     """What a plane's layout needs to stand alone: a size, a legend, a colour bar and a caption."""
     lines = [text(line, CAPTION_COLUMNS) for line in textwrap.wrap(words, CAPTION_COLUMNS)]
-    names = [trace["name"] for trace in figure["data"] if trace.get("showlegend", True)]
-    columns = max(1, min(4, LEGEND_COLUMNS // (max(map(len, names)) + 8)))  # 8 for the symbol
+    names = [trace["name"] for trace in figure["data"] if "name" in trace and trace.get("showlegend", True)]
+    columns = max(1, min(4, LEGEND_COLUMNS // (max(map(len, names), default=0) + 8)))  # 8 for the symbol
     top, axis_height, legend_height = 26, 58, 20 * -(-len(names) // columns) + 16
     below = axis_height + legend_height + 16 * len(lines) + 16
     corner = {"x": 0, "xanchor": "left", "yanchor": "top"}
     note = {"text": "<br>".join(lines), "align": "left", "font": font(11), "showarrow": False, **corner}
     note |= {"xref": "paper", "yref": "paper", "y": 0, "yshift": -axis_height - legend_height}
-    legend = {"orientation": "h", "y": -(axis_height - 6) / PLOT_HEIGHT, "itemsizing": "constant", **corner}
+    legend = {"orientation": "h", "y": -(axis_height - 6) / height, "itemsizing": "constant", **corner}
     legend |= {"entrywidth": 0.99 / columns, "entrywidthmode": "fraction", "maxheight": 1000}
     colours = figure["layout"].get("coloraxis")
     return {
         "width": PRINT_WIDTH,
-        "height": top + PLOT_HEIGHT + below,
+        "height": top + height + below,
         "margin": {"l": 66, "r": 84 if colours else 30, "t": top, "b": below, "autoexpand": False},
         "paper_bgcolor": colour("card"),
-        "showlegend": True,
+        "showlegend": bool(names),
         "legend": legend,
         "annotations": [*figure["layout"].get("annotations", []), note],
     } | ({"coloraxis": colours | {"showscale": True}} if colours else {})

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from lmc_dash.experiment.outcome import Outcome
 from lmc_dash.figures import close_up, panels
-from lmc_dash.figures.captions import caption, for_print, title
+from lmc_dash.figures.captions import PLOT_HEIGHT, caption, for_print, title
 from lmc_dash.figures.marks import legend
 from lmc_dash.figures.plane import plane
 from lmc_dash.figures.remarks import noise, remarks
@@ -54,13 +54,15 @@ def picture(outcome: Outcome, show: str = "mean", axes: str = "fit") -> Picture:
     }
 
 
-def framed(figure: Figure, beside: list[Panel], outcomes: Sequence[Outcome]) -> Picture:
-    """The parts that one experiment and a comparison share."""
+def framed(
+    figure: Figure, beside: list[Panel], outcomes: Sequence[Outcome], height: int = PLOT_HEIGHT
+) -> Picture:
+    """The parts that one experiment and a comparison share. `height` is the plot's, in print."""
     words = caption(outcomes)
     return {
         "rounds": max(outcome.trajectories.rounds for outcome in outcomes),
         "plane": figure,
-        "print": for_print(figure, words),
+        "print": for_print(figure, words, height),
         "caption": words,
         "title": title(outcomes),
         "panels": beside,

@@ -97,3 +97,4 @@ class Picture(TypedDict):
 
     # Of a comparison:
     series: NotRequired[list[dict[str, Any]]]
+    still: NotRequired[bool]  # the main figure has no rounds to play

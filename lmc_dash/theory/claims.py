@@ -49,7 +49,7 @@ def never_leaves(runs: Trajectories) -> Check:
     returned = np.count_nonzero(runs.at_lmc[:, -1]) - stayed
     evidence = f"{stayed} of {arrived} arrivals stay"
     if returned:
-        evidence += f"; {returned} step off and come back"
+        evidence += f"; {returned} step off and come back" if returned > 1 else "; 1 steps off and comes back"
     share = float(stayed / arrived)
     return Check(_by_share(share), f"{evidence}.", {"share": share, "returned": int(returned)})
 
