@@ -3,7 +3,7 @@ import sys
 
 import numpy as np
 import pytest
-from sklearn.datasets import load_breast_cancer
+from sklearn import datasets
 
 from lmc_dash.data import catalogue, sources
 from lmc_dash.data.choices import Choices
@@ -47,7 +47,26 @@ def test_every_set_keeps_the_record_s_promises(name):
 
 
 def test_storage_is_exact():
-    assert np.array_equal(catalogue.load("wdbc").X, load_breast_cancer().data)
+    assert np.array_equal(catalogue.load("wdbc").X, datasets.load_breast_cancer().data)
+
+
+@pytest.mark.parametrize("name", ["iris", "wine", "digits"])
+def test_the_many_class_sets_are_scikit_learn_s(name):
+    X, y = getattr(datasets, f"load_{name}")(return_X_y=True)
+    dataset = catalogue.load(name)
+    assert (dataset.X.tolist(), dataset.y.tolist()) == (X.tolist(), y.tolist())
+    assert len(dataset.classes) == len(set(y))
+
+
+def test_one_bundled_class_can_stand_against_the_rest():
+    iris, one = catalogue.load("iris"), sources.load("iris", Choices(positive="Virginica"))
+    assert (one.classes, one.y.tolist()) == (("not virginica", "virginica"), [0] * 100 + [1] * 50)
+    assert one.values is iris.values
+    assert one.fingerprint != iris.fingerprint
+
+
+def test_the_paper_s_sets():
+    assert set(catalogue.PAPER_SETS) == {*PUBLISHED, "waveform"}
 
 
 def test_heart_has_its_decimal_points():

@@ -4,8 +4,9 @@ import io
 import numpy as np
 import pytest
 
-from lmc_dash.data import delimited, limits
+from lmc_dash.data import limits
 from lmc_dash.data.choices import Choices
+from lmc_dash.data.reading import delimited
 from lmc_dash.data.sources import load
 from lmc_dash.errors import InputError
 
@@ -110,8 +111,8 @@ def test_a_file_as_people_save_it_gives_the_same_numbers(read, variant):
     [
         ("no header", "no header row"),
         ("title", "Skipped 1 row above"),
-        ("totals", "below the data, from “Total"),
-        ("totals", "below the data, from “Source"),
+        ("totals", "2 rows below the data, from “Total"),
+        ("Windows", "not Unicode"),
         ("trailing separator", "1 empty column"),
         ("two files joined", "repeat of the header"),
         ("label spellings", "were merged: “churn”"),
@@ -156,7 +157,7 @@ def test_other_columns_settle_what_a_point_means(read):
 
 
 def test_an_unclear_mark_is_reported(read_column):
-    assert "Taken to have a decimal point" in " ".join(read_column(["1,234", "987"] * 3, ";").notes)
+    assert "Taken to have the decimal mark “.”" in " ".join(read_column(["1,234", "987"] * 3, ";").notes)
 
 
 @pytest.mark.parametrize(
@@ -203,7 +204,10 @@ PROBLEMS = {
     "no rows": " \n,,,\n",
     "only a header": "age,city,churn\n",
     "binary": np.random.default_rng(0).bytes(5000),
-    "compressed": b"\x1f\x8b\x08" + bytes(50),
+    "compressed": b"7z\xbc\xaf" + bytes(50),
+    "damaged": b"\x1f\x8b\x08" + bytes(50),
+    "This is a picture, not": '<?xml version="1.0"?>\n<svg width="9"><path d="M0,0"/></svg>',
+    "“relational”": "@relation r\n@attribute a relational\n@attribute b numeric\n@data\n'1',2\n",
     "JSON": '[{"a": 1, "b": 2},\n{"a": 1, "b": 2}]',
     "only one column": "x\n1\n2\n1\n2\n",
     "Line 7 has 5 cells": written([HEADER, *ROWS[:5], [*ROWS[5], "extra"], *ROWS[6:]]),
@@ -253,7 +257,7 @@ def test_a_column_may_mix_date_layouts(read_column):
 @pytest.mark.parametrize("first", ["5.1,3.5,rare", "1,2,3", "4,1,a"])
 def test_an_unusual_first_row_is_still_data(read, first):
     rows = "".join(f"{n % 9}.5,{n % 4},{'a3'[n % 2]}\n" for n in range(30))
-    assert len(read(f"{first}\n{rows}").y) == 31
+    assert len(read(f"{first}\n{rows}", positive="a").y) == 31
 
 
 def test_a_separator_inside_every_cell_does_not_split_it(read):
@@ -266,14 +270,14 @@ def test_accents_that_first_come_late_in_a_file(read):
     assert read(text).classes == ("no", "fermé")
 
 
-def test_a_stray_byte_late_in_utf8_costs_one_character(read):
+def test_a_stray_byte_late_in_utf8_changes_no_number(read):
     text = ("x,y\n" + f"{'é' * 50},no\n" * 20_000).encode() + b"\xe9,yes\na,yes\n"
     assert read(text).y.sum() == 2
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
-def test_the_short_way_for_large_files_gives_the_same_numbers(read, monkeypatch, variant):
-    monkeypatch.setattr(delimited, "HEAD_BYTES", 500)
+def test_a_file_read_in_many_chunks_gives_the_same_numbers(read, monkeypatch, variant):
+    monkeypatch.setattr(delimited, "_chunk_rows", lambda width: 7)
     assert read(VARIANTS[variant]).X.tolist() == X.tolist()
 
 
@@ -284,3 +288,136 @@ def test_a_long_column_of_names_is_left_out_and_can_be_put_back(read):
     assert read(text, keep="name").X[:, 0].tolist() == order.tolist()
     with pytest.raises(InputError, match="60,000 different values"):
         read(text, target="name")
+
+
+@pytest.mark.parametrize("row", range(1, 16))
+def test_a_long_row_is_refused_wherever_a_chunk_begins(read, monkeypatch, row):
+    monkeypatch.setattr(delimited, "_chunk_rows", lambda width: 7)
+    with pytest.raises(InputError, match=f"Line {row + 2} has 5 cells"):
+        read(written([HEADER, *ROWS[:row], [*ROWS[row], "extra"], *ROWS[row + 1 :]]))
+
+
+def test_a_word_far_down_a_column_of_numbers(read_column):
+    dataset = read_column([*map(str, np.arange(300) % 50), "about 12", "7"])
+    np.testing.assert_array_equal(dataset.X[-3:, 0], [49, np.nan, 7])
+
+
+def test_comments_are_skipped_above_the_header_and_among_the_rows(read):
+    text = "# Three sites, spring, summer, autumn\n" + written([HEADER, *ROWS[:9], ["# paused"], *ROWS[9:]])
+    assert (read(text).columns, read(text).X.tolist()) == (("age", "city", "income"), X.tolist())
+
+
+def test_two_spaces_are_a_blank_cell_where_single_spaces_part_the_rest(read):
+    dataset = read(written([HEADER, *ROWS[:5], [*ROWS[5][:2], "", ROWS[5][3]], *ROWS[6:]], delimiter=" "))
+    assert np.flatnonzero(np.isnan(dataset.X[:, 2])).tolist() == [5]
+
+
+@pytest.mark.parametrize(
+    ("cells", "names"),
+    [
+        (["AA", "Aa", "aa"] * 9, ("AA", "Aa", "aa")),
+        (["AA"] * 97 + ["Aa"] * 3, ("AA", "Aa")),
+        (["mW", "MW"] * 9, ("MW", "mW")),
+        (["AABB", "AaBb", "aabb"] * 9, ("AABB", "AaBb", "aabb")),
+        (["yes", "yes", "Yes ", "YES", "no"] * 4, ("no", "yes")),
+        (["Y", "Y", "y", "N"] * 4, ("N", "Y")),
+        (["male", "male", "Male", "female"] * 4, ("female", "male")),
+        (["London"] * 30 + ["LOndon", "Leeds"], ("Leeds", "London")),
+        ([">50K", ">50K", ">50K.", "<=50K"] * 4, ("<=50K", ">50K")),
+    ],
+)
+def test_spellings_are_merged_only_where_they_are_plainly_one_word(read_column, cells, names):
+    dataset = read_column(cells)
+    assert dataset.categories["x"] == names
+    assert ("were merged" if len(names) < len(set(cells)) else "kept apart") in " ".join(dataset.notes)
+
+
+def test_points_among_numbers_of_three_digits_mark_thousands(read_column):
+    cells = ["2.878", "572", "1.200"] * 3
+    assert read_column(cells, ";").X[:3, 0].tolist() == [2878, 572, 1200]
+    assert read_column(cells, ";", decimal=".").X[:3, 0].tolist() == [2.878, 572, 1.2]
+    assert read_column(cells, ",").X[:3, 0].tolist() == [2.878, 572, 1.2]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "mac-roman", "utf-16"])
+def test_no_number_depends_on_the_encoding(read, encoding):
+    text = written(incomes(lambda x: f"€{x:,}")).replace("São", "Sao").replace("ü", "u")
+    assert read(text.encode(encoding)).X.tolist() == X.tolist()
+
+
+@pytest.mark.parametrize("layout", ["%m/%d/%y %H:%M", "%m/%d/%y %I:%M %p", "%d.%m.%y %H:%M:%S"])
+def test_short_dates_with_times(read_column, layout):
+    moments = np.datetime64("2024-01-01T06:00") + np.timedelta64(9, "D") * np.arange(30)
+    dataset = read_column([moment.strftime(layout) for moment in moments.tolist()])
+    assert dataset.X[:, 0].tolist() == (45292.25 + 9 * np.arange(30)).tolist()
+
+
+def test_times_with_fractions(read_column):
+    dataset = read_column([f"10:00:{n:02}.{n % 4 * 25:02}" for n in range(30)])
+    seconds = (dataset.X[:, 0] - dataset.X[0, 0]) * 86_400
+    np.testing.assert_allclose(seconds, [n + n % 4 / 4 for n in range(30)], atol=1e-4)
+
+
+def test_na_is_a_class_when_asked_for_or_one_of_two(read):
+    def regions(*names):
+        return written([["x", "region"], *([n % 7, names[n % len(names)]] for n in range(30))])
+
+    assert read(regions("EU", "NA")).classes == ("EU", "NA")
+    assert read(regions("EU", "NA", "AS"), positive="NA").y.tolist() == [0, 1, 0] * 10
+    assert read(regions("EU", "NA", "AS"), missing="?").classes == ("AS", "EU", "NA")
+    assert "10 rows with no label. If “NA” is a class" in " ".join(read(regions("EU", "NA", "AS")).notes)
+
+
+def test_the_option_header(read):
+    rare_first = "oak,tall,dry\n" + "elm,low,wet\nash,low,damp\nelm,mid,damp\n" * 9
+    assert "Line 1 names the columns. The option header" in " ".join(read(rare_first).notes)
+    assert len(read(rare_first, header=0, positive="wet").y) == 28
+    assert read("a,b,c,d\n" * 300 + CLEAN, header=301).columns == ("age", "city", "income")
+    assert read(written([["1", "2", "4", "3"], *ROWS]), header=1).columns == ("1", "2", "4")
+    with pytest.raises(InputError, match="line 99, which is blank or not there"):
+        read(CLEAN, header=99)
+
+
+def test_the_options_separator_and_encoding(read):
+    text = written(delimiter="~").replace("Bern", "Brno–Židenice").replace("ã", "a").encode("cp1250")
+    with pytest.raises(InputError, match="option separator"):
+        read(text)
+    dataset = read(text, separator="~", encoding="cp1250")
+    assert (dataset.X.tolist(), dataset.categories["city"][0]) == (X.tolist(), "Brno–Židenice")
+
+
+def test_the_options_missing_number_and_category(read_column):
+    assert np.isnan(read_column(["1", "-999", "2.5", "-999.0"], missing="-999").X[:, 0]).tolist() == [
+        0,
+        1,
+        0,
+        1,
+    ]
+    assert read_column(["NA", "EU", "unknown"] * 2, missing="Unknown").categories["x"] == ("EU", "NA")
+    np.testing.assert_array_equal(read_column(["0", "2", "3+"] * 2, number="x").X[:3, 0], [0, 2, np.nan])
+    assert read_column(["10", "01", "1", "2"] * 2, category=1).categories["x"] == ("01", "1", "2", "10")
+    assert read_column(["yes", "Yes", "no"] * 2, category="X").categories["x"] == ("no", "Yes", "yes")
+    with pytest.raises(InputError, match="both a number and a category"):
+        read_column(["1", "2"] * 2, number="x", category="x")
+
+
+def test_arff_follows_its_own_rules(read):
+    dataset = read(
+        "@relation r\n@attribute 'Ann\\'s word' {hid,hId,NA,'5%',\"it's\"}\n"
+        '@attribute seen date "dd/MM/yyyy HH:mm"\n@attribute class {null,alt}\n@data\n'
+        "hid,'01/02/2024 12:00',null % checked, twice\n"
+        'hId,"02/02/2024 00:00",alt, {2.5}\n'
+        "NA,?,null\n'5%','03/02/2024 06:00',alt\n\"it's\",?,alt\n'it\\'s',?,null\n",
+        keep=1,
+    )
+    assert dataset.categories == {"Ann's word": ("5%", "hId", "hid", "it's", "NA")}
+    np.testing.assert_array_equal(dataset.X[:4, 1], [45323.5, 45324, np.nan, 45325.25])
+    assert sorted(dataset.classes) == ["alt", "null"]
+    assert "weights, which are not used" in " ".join(dataset.notes)
+
+
+def test_orange_declares_types_and_roles(read):
+    rows = "".join(f"{'ab'[n % 2]}\t{n % 3}\t{n % 5}.5\tnote {n % 4}\n" for n in range(20))
+    dataset = read("saved\tdeck\tfare\tnote\na b\td\tcontinuous\ts\nclass\t\t\tmeta\n" + rows)
+    assert (dataset.target, dataset.columns, len(dataset.y)) == ("saved", ("deck", "fare"), 20)
+    assert dataset.categorical.tolist() == [True, False]

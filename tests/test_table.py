@@ -1,8 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.preprocessing import LabelEncoder
 
-from lmc_dash.data.choices import Choices
+from lmc_dash.data.choices import OPTIONS, Choices
 from lmc_dash.data.sources import load
 from lmc_dash.errors import InputError
 
@@ -41,11 +42,69 @@ def test_otherwise_a_table_takes_the_rarer_class_and_a_pair_follows_scikit_learn
     assert load((NOISE[:, None], labels)).classes == ("1", "2")
 
 
-def test_more_classes_become_one_against_the_rest():
+def test_up_to_ten_classes_are_kept_unless_one_is_chosen():
     flowers = table(np.array(["iris", "rose", "rose", "tulip"])[STEPS % 4])
-    assert load(flowers).classes == ("not rose", "rose")
+    assert load(flowers).classes == ("iris", "rose", "tulip")
+    assert load(flowers).y.tolist() == [0, 1, 1, 2] * 50
+    assert load(table(STEPS % 10)).y.tolist() == (STEPS % 10).tolist()
     assert load(flowers, Choices(positive="TULIP")).y.tolist() == (STEPS % 4 == 3).tolist()
-    assert "3 classes" in notes(flowers)
+
+
+def test_of_more_classes_the_largest_stands_against_the_rest():
+    source = table(np.minimum(STEPS % 12, 10))
+    assert load(source).classes == ("not 10", "10")
+    assert "11 classes" in notes(source)
+
+
+def test_a_class_of_one_row_is_left_out_and_named():
+    source = table(["yse", *["yes", "yes", "no"] * 66, "no"])
+    assert (load(source).classes, len(load(source).y)) == (("no", "yes"), 199)
+    assert "one row, too few to split: “yse”" in notes(source)
+    assert len(load(source, Choices(positive="yes")).y) == 200
+
+
+@pytest.mark.parametrize("names", [["-1", "+1"], ["9", "10"], ["b", "B", "a"], [10, 9, -1], ["NA", "EU"]])
+@pytest.mark.parametrize("wrap", [np.array, pd.Series, lambda y: pd.Series(y, dtype="category")])
+def test_a_pair_numbers_its_classes_as_scikit_learn_does(names, wrap):
+    y = [names[step % len(names)] for step in STEPS]
+    assert load((NOISE[:, None], wrap(y))).y.tolist() == LabelEncoder().fit_transform(y).tolist()
+
+
+@pytest.mark.parametrize("dtype", ["category", "str", object])
+def test_a_frame_s_text_is_taken_as_it_is(dtype):
+    cells = ["AA", "Aa", "aa", "NA", "yes", "Yes ", "01", "1"]
+    dataset = load(table(x=pd.Series(cells * 25, dtype=dtype)))
+    assert [dataset.categories["x"][int(code)] for code in dataset.X[:8, 1]] == cells
+
+
+def test_a_frame_s_categories_keep_their_type_and_order():
+    size = pd.Categorical(["low", "high", "mid", "low"] * 50, ["low", "mid", "high"], ordered=True)
+    dataset = load(table(size=size, grade=pd.Categorical([10, 2, 1, 2] * 50)))
+    assert dataset.categories == {"size": ("low", "mid", "high"), "grade": ("1", "2", "10")}
+
+
+def test_a_frame_s_text_is_numbers_where_it_would_be_useless_as_categories():
+    source = table(charges=[" ", *map(str, NOISE[1:])])
+    np.testing.assert_array_equal(load(source).X[:, 1], [np.nan, *NOISE[1:]])
+    assert "Text was read as numbers: “charges”" in notes(source)
+
+
+def test_the_default_target_and_its_rivals():
+    remarks_last = table().rename(columns={"label": "class"}).assign(remarks="checked")
+    assert load(remarks_last).target == "class"
+    assert "“remarks”, cannot be the target" in notes(remarks_last)
+
+    named_first = pd.DataFrame({"survived": LABELS, "age": NOISE, "alone": STEPS % 3 == 0})
+    assert load(named_first).target == "alone"
+    assert "but “survived” could be meant. The option target" in notes(named_first)
+
+    unnamed_first = pd.DataFrame({"a": list("ep") * 100, "b": NOISE, "c": list("gmuw") * 50})
+    assert "but “a” could be meant" in notes(unnamed_first)
+    assert "could be meant" not in notes(unnamed_first, target="c") + notes(table(kind=STEPS % 3))
+
+
+def test_long_numbers_that_never_repeat_are_named_in_any_language():
+    assert "as an identifier's do: “Kundennummer”" in notes(table(Kundennummer=10**6 + SHUFFLED**3))
 
 
 IDENTIFIERS = {
@@ -119,7 +178,7 @@ def test_an_outlier_is_reported_but_a_sparse_column_is_not():
 
 
 def test_a_clean_table_raises_no_alarm():
-    assert load(table()).notes == ("Read as numbers: “noise”.",)
+    assert load(table()).notes == ("Read as numbers: “noise”. The option category changes that.",)
 
 
 def test_notes_stay_short_for_a_wide_table():
@@ -131,6 +190,7 @@ def test_notes_stay_short_for_a_wide_table():
     ("source", "choices", "cause"),
     [
         (table(NOISE), {}, "“label” is continuous"),
+        (table(NOISE, a=LABELS, b=STEPS % 3), {}, "would do as the option target: “a” and “b”"),
         (table(SHUFFLED % 60), {}, "continuous"),
         (table(IDENTIFIERS["name"]), {}, "like an identifier"),
         (table("yes"), {}, "only one class, “yes”"),
@@ -155,6 +215,16 @@ def test_a_table_that_cannot_be_used_gets_its_cause(source, choices, cause):
 
 
 def test_choices_travel_in_a_query():
-    choices = Choices(3, "a&b", ("x, y", "z"), ("id",))
+    choices = Choices(3, "a&b", ("x, y", "z"), ("id",), "Data", 0, "\t", ",", "CP1250", "-", "n", ["c", 2])
     assert Choices.from_query([("depth", "3"), *choices.to_query()]) == choices
     assert Choices.from_query([("target", ""), ("drop", "")]).to_query() == []
+    assert list(OPTIONS) == list(vars(choices))
+    assert (choices.header, choices.separator, choices.category) == (0, "tab", ("2", "c"))
+
+
+@pytest.mark.parametrize(
+    "choice", [{"header": -1}, {"separator": "::"}, {"decimal": ";"}, {"encoding": "zip"}]
+)
+def test_a_choice_that_cannot_be_is_named(choice):
+    with pytest.raises(InputError, match=f"The option {next(iter(choice))} must be"):
+        Choices(**choice)

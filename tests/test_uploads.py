@@ -8,6 +8,7 @@ import pytest
 from flask import Flask
 
 from lmc_dash.data import limits
+from lmc_dash.data.choices import Choices
 from lmc_dash.data.library import Library
 from lmc_dash.data.uploads import Uploads
 from lmc_dash.errors import InputError
@@ -90,10 +91,40 @@ def test_a_stream_stops_being_read_at_the_limit(monkeypatch):
 
 
 def test_drafts_of_a_killed_server_are_cleared():
+    (Uploads().folder / "killed.part").mkdir()
+    assert folders(Uploads()) == []
+
+
+def test_a_second_server_leaves_an_upload_in_progress_alone():
     uploads = Uploads()
-    (uploads.folder / "old.part").mkdir()
-    os.utime(uploads.folder / "old.part", (0, 0))
-    assert [add(uploads).token] == folders(uploads)
+    token = add(uploads, check=lambda _: Uploads()).token
+    assert uploads.get(token).path.read_bytes() == CSV
+    assert {path.name for path in uploads.folder.iterdir()} <= {token, "quota.lock"}
+
+
+def test_two_uploads_of_one_name_are_told_apart():
+    uploads = Uploads()
+    older, newer = add(uploads), add(uploads, CSV * 9)
+    os.utime(older.path, (0, 0))
+    assert uploads.titles("ann") == {
+        older.token: "table.csv (upload 1 of 2, 1 kB)",
+        newer.token: "table.csv (upload 2 of 2, 4 kB)",
+    }
+
+
+def test_a_removed_upload_leaves_memory_and_is_announced():
+    library, removed = Library(), []
+    library.on_remove = removed.append
+    name = library.upload(io.BytesIO(CSV), "table.csv", "ann")
+    assert library.load(name, Choices("kind")).upload == name
+    library.remove(name, "ann")
+    assert (removed, library.memory.used()) == ([name], 0)
+
+
+def test_a_file_that_needs_an_option_can_be_uploaded_with_it():
+    choices, library = Choices("kind", separator="~"), Library()
+    name = library.upload(io.BytesIO(CSV.replace(b",", b"~")), "table.csv", "ann", choices)
+    assert library.load(name, choices).shape == (40, 2)
 
 
 @pytest.fixture

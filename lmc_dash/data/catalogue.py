@@ -17,16 +17,17 @@ FOLDER = Path(__file__).parent / "bundled"
 class Entry:
     title: str
     description: str
-    classes: tuple[str, str]  # negative, positive
+    classes: tuple[str, ...]  # of two, the second is positive
     credit: str
     synthetic: bool = False
+    target: str = "class"
 
 
 def _uci(makers: str, doi: str) -> str:
     return f"{makers}. UCI Machine Learning Repository, doi:10.24432/{doi}. CC BY 4.0."
 
 
-def _synthetic(title: str, description: str, classes: tuple[str, str], generator: str = "") -> Entry:
+def _synthetic(title: str, description: str, classes: tuple[str, ...], generator: str = "") -> Entry:
     means = f" with scikit-learn's {generator}" if generator else ""
     return Entry(title, description, classes, f"Generated for this project{means}. MIT licence.", True)
 
@@ -118,6 +119,27 @@ CATALOGUE: dict[str, Entry] = {
         ("benign", "malignant"),
         _uci("William Wolberg, Olvi Mangasarian and Nick Street (1993)", "C5DW2B"),
     ),
+    "iris": Entry(
+        "Iris flowers",
+        "The lengths and widths of the petals and sepals of three species of iris.",
+        ("setosa", "versicolor", "virginica"),
+        _uci("R. A. Fisher (1936)", "C56C76"),
+        target="species",
+    ),
+    "wine": Entry(
+        "Italian wines",
+        "Chemical analyses of wines from three cultivars that were grown in one region of Italy.",
+        ("cultivar 1", "cultivar 2", "cultivar 3"),
+        _uci("Stefan Aeberhard and M. Forina (1992)", "C5PC7J"),
+        target="cultivar",
+    ),
+    "digits": Entry(
+        "Handwritten digits",
+        "The digits 0 to 9 in handwriting, each as the ink in 8 by 8 squares.",
+        tuple("0123456789"),
+        _uci("E. Alpaydin and C. Kaynak (1998)", "C50P49"),
+        target="digit",
+    ),
     "moons": _synthetic(
         "Moons", "Two interlocking half circles.", ("upper moon", "lower moon"), "make_moons"
     ),
@@ -130,6 +152,9 @@ CATALOGUE: dict[str, Entry] = {
         ("dark squares", "light squares"),
     ),
     "spiral": _synthetic("Spiral", "Two arms wound around each other.", ("first arm", "second arm")),
+    "spiral3": _synthetic(
+        "Three-arm spiral", "Three arms wound around each other.", ("first arm", "second arm", "third arm")
+    ),
     "gaussians": _synthetic(
         "Overlapping clouds",
         "Two Gaussian clouds that overlap: the best possible model errs on 16% of new points.",
@@ -144,9 +169,10 @@ CATALOGUE: dict[str, Entry] = {
 }
 
 
+# The real sets that the paper reports on.
 PAPER_SETS = tuple(
-    name for name, entry in CATALOGUE.items() if not entry.synthetic
-)  # those that it reports on
+    name for name, entry in CATALOGUE.items() if not entry.synthetic and len(entry.classes) == 2
+)
 
 
 @cache
@@ -164,7 +190,15 @@ def load(name: str) -> Dataset:
     for shared in (X, y, categorical):
         shared.flags.writeable = False
     return Dataset(
-        name, tuple(X.T), y, columns, categorical, entry.classes, "class", entry.description, entry.credit
+        name,
+        tuple(X.T),
+        y,
+        columns,
+        categorical,
+        entry.classes,
+        entry.target,
+        entry.description,
+        entry.credit,
     )
 
 

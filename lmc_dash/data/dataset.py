@@ -27,6 +27,13 @@ class Dataset:
     credit: str = ""  # who made it, and its licence
     notes: tuple[str, ...] = ()  # what reading it guessed, dropped, recoded or found suspicious
     categories: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by column, the codes' known names
+    dates: tuple[str, ...] = ()  # the columns that hold days since 30 December 1899
+    upload: str = ""  # the name of the upload that it was read from, if any
+    source: str = ""  # what names it to `load`, if its name does not
+    limits: tuple[float, float] | None = None  # if set, features are binned over this range, not their own
+    row_keys: np.ndarray | None = (
+        None  # if set, splits follow these, which stay with a row as others come and go
+    )
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -43,6 +50,9 @@ class Dataset:
         """A hash of all that the numbers depend on, and of no name."""
         digest = hashlib.sha256(" ".join(map(column_fingerprint, self.values)).encode())
         digest.update(self.y.astype(np.uint8).tobytes() + self.categorical.tobytes())
+        digest.update(repr(self.limits).encode())
+        if self.row_keys is not None:
+            digest.update(self.row_keys.astype(np.int64).tobytes())
         return digest.hexdigest()
 
 

@@ -32,3 +32,11 @@ def is_identifier(name: str, kind: str, values: np.ndarray) -> bool:
         return True
     # Measurements that often come within 1 of each other would sometimes be equal. Serial numbers never are.
     return all_distinct and bool((steps == 1).sum() >= 20 or (steps == steps[0]).all())
+
+
+def may_be_identifier(values: np.ndarray) -> bool:
+    """Whether they are long whole numbers that never repeat: customer numbers, or else sums of money."""
+    first = values[:100]
+    if len(values) < 20 or not ((first >= 10_000) & (first % 1 == 0)).all():
+        return False
+    return len(np.unique(values)) == len(values)

@@ -1,42 +1,44 @@
 """What a server may open: the bundled sets, one folder's files, and uploads. A name is never a path."""
 
+import copy
 import hashlib
 import os
 import re
+import secrets
 import threading
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, Any
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
-import numpy as np
 from cachetools import LRUCache, cached
 
-from lmc_dash.data import catalogue, sources
+from lmc_dash.data import catalogue, drawing, limits, sources
 from lmc_dash.data.choices import NO_CHOICES, Choices
 from lmc_dash.data.dataset import Dataset
-from lmc_dash.data.isolation import read_safely
-from lmc_dash.data.prepare import Reading, prepare, preview
-from lmc_dash.data.table import SHOWN_ROWS, Column, Table, named, number_column, quoted, short
+from lmc_dash.data.memory import Memory, NoRoom
+from lmc_dash.data.prepare import Prepared, prepare
+from lmc_dash.data.preview import Preview, bundled_preview, preview
+from lmc_dash.data.reading.files import ARCHIVE_SUFFIXES, SUFFIXES, is_text
+from lmc_dash.data.reading.isolation import ReaderFailed, read_safely
+from lmc_dash.data.table import Table
 from lmc_dash.data.uploads import Upload, Uploads
+from lmc_dash.data.words import quoted, short
 from lmc_dash.errors import InputError
 
 FILE, UPLOAD = "file-", "upload-"
-MEMORY_BYTES = 1_000_000_000  # room for the largest table and a data set made from it
-SUFFIXES = {".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".all-data", ".arff", ".xlsx", ".xlsm", ".xls"}
-SUFFIXES |= {".parquet", ".mat"}
-
-_COLUMN_BYTES = 2000  # a column's name, first cells and class names, roughly
 
 
 @dataclass(frozen=True)
 class _Version:
-    """One state of one file."""
+    """One state of one file, or a table that is held in this process."""
 
     name: str
     title: str
-    stamp: tuple[int, ...]
-    path: Path = field(compare=False)  # an upload moves once it is accepted
+    stamp: tuple[int, ...] = ()
+    source: Any = field(default=None, compare=False)  # an upload's path changes once it is accepted
 
     @classmethod
     def of(cls, name: str, title: str, path: Path) -> "_Version":
@@ -53,11 +55,17 @@ class Library:
             raise InputError(f"There is no data folder “{folder}”.")
         self.folder = folder
         self.uploads = Uploads()
-        self._parsers = threading.BoundedSemaphore(2)  # a parse takes several times its file's size in memory
+        self.memory = Memory()
+        self.on_remove: Callable[[str], object] = lambda name: None  # told of each upload that is removed
+        self._held: dict[str, _Version] = {}
+        self._parsers = threading.BoundedSemaphore(2)  # a parse takes more memory than its table
+        self._refusals: LRUCache[tuple[_Version, Choices], str] = LRUCache(100)
+        self._tables: WeakKeyDictionary[Dataset, Table] = (
+            WeakKeyDictionary()
+        )  # so that a job's table is found
         # With a condition, whoever asks for a result that is being worked out waits for it.
-        remembered = cached(LRUCache[Any, Any](MEMORY_BYTES, _size), condition=threading.Condition())
-        self._parsed = remembered(self._parse)
-        self._prepared = remembered(self._prepare)
+        self._parsed = cached(WeakValueDictionary(), condition=threading.Condition())(self._parse)
+        self._prepared = cached(WeakValueDictionary(), condition=threading.Condition())(self._prepare)
 
     def menu(self, owner: str | None) -> dict[str, list[tuple[str, str]]]:
         """Each group that has members, with their names and titles."""
@@ -66,34 +74,52 @@ class Library:
             "Real data": [(name, entry.title) for name, entry in entries if not entry.synthetic],
             "Synthetic data": [(name, entry.title) for name, entry in entries if entry.synthetic],
             "This server's files": [(name, short(path.name, 120)) for name, path in self._files().items()],
-            "Your uploads": [(UPLOAD + each.token, each.filename) for each in self.uploads.owned_by(owner)],
+            "Your uploads": [(UPLOAD + token, title) for token, title in self.uploads.titles(owner).items()],
         }
         return {label: members for label, members in groups.items() if members}
 
     def load(self, name: str, choices: Choices = NO_CHOICES) -> Dataset:
-        name = name.strip().lower()
-        if name.startswith((FILE, UPLOAD)):
-            return self._prepared(self._version(name), choices).result()
-        return sources.load(catalogue.load(name), choices)
+        if _is_own_data(name):
+            return self._in_use(self._version(name), choices).result()
+        return sources.load(_built_in(name), choices)
 
-    def preview(self, name: str, choices: Choices = NO_CHOICES) -> dict[str, Any]:
+    def preview(self, name: str, choices: Choices = NO_CHOICES) -> Preview:
         """The table and how it is read. A choice that does not work is its `problem`, not an error."""
-        name = name.strip().lower()
-        if not name.startswith((FILE, UPLOAD)):
-            return _bundled_preview(self.load(name, choices))
+        if not _is_own_data(name):
+            whole = _built_in(name)
+            return bundled_preview(whole, sources.load(whole, choices))
         version = self._version(name)
-        return preview(self._table(version), self._prepared(version, choices))
+        try:
+            return preview(self._in_use(version, choices))
+        except InputError as error:
+            problem = str(error)
+        try:  # what would be guessed without the choices is the way back to a reading that works
+            return Preview(version.title, guesses=self._parsed(version, NO_CHOICES).guesses, problem=problem)
+        except InputError:
+            return Preview(version.title, problem=problem)
 
-    def upload(self, stream: IO[bytes], filename: str, owner: str) -> str:
+    def hold(self, source: Any, title: str = "Your data") -> str:
+        """A name for a data frame, a pair (X, y) or a path. It is in no menu: only its link opens it."""
+        if isinstance(source, str) and source.strip().lower() in catalogue.CATALOGUE:
+            return source.strip().lower()
+        name = FILE + secrets.token_hex(16)
+        version = _Version(name, title, source=copy.deepcopy(source))  # the caller may go on to change theirs
+        self._in_use(version, NO_CHOICES)
+        self._held[name] = version
+        return name
+
+    def upload(self, stream: IO[bytes], filename: str, owner: str, choices: Choices = NO_CHOICES) -> str:
         """Store a file and give its name. The parse that checks it also serves its first preview."""
 
         def check(draft: Upload) -> None:
-            self._table(_Version.of(UPLOAD + draft.token, draft.filename, draft.path))
+            self._in_use(_Version.of(UPLOAD + draft.token, draft.filename, draft.path), choices)
 
         return UPLOAD + self.uploads.add(stream, filename, owner, check).token
 
     def remove(self, name: str, owner: str | None) -> None:
         self.uploads.remove(name.removeprefix(UPLOAD), owner)
+        self.memory.forget(name)
+        self.on_remove(name)
 
     def is_owned(self, name: str, owner: str | None) -> bool:
         return name.startswith(UPLOAD) and self.uploads.get(name.removeprefix(UPLOAD)).belongs_to(owner)
@@ -102,7 +128,9 @@ class Library:
         paths = [
             path
             for path in (sorted(self.folder.glob("*")) if self.folder else ())
-            if path.suffix.lower() in SUFFIXES and not path.name.startswith((".", "~$")) and path.is_file()
+            if path.suffix.lower() in SUFFIXES | ARCHIVE_SUFFIXES
+            and not path.name.startswith((".", "~$"))
+            and path.is_file()
         ]
         slugs = [re.sub(r"[\W_]+", "-", path.name.lower()).strip("-") for path in paths]
         uses = Counter(slugs)
@@ -113,6 +141,9 @@ class Library:
         return files
 
     def _version(self, name: str) -> _Version:
+        name = name.strip().lower()
+        if name in self._held:
+            return self._held[name]
         if name.startswith(UPLOAD):
             upload = self.uploads.get(name.removeprefix(UPLOAD))
             return _Version.of(name, upload.filename, upload.path)
@@ -120,47 +151,40 @@ class Library:
             raise InputError(f"This server has no file {quoted(name)}. Choose a data set from the menu.")
         return _Version.of(name, short(path.name, 120), path)
 
-    def _table(self, version: _Version) -> Table:
-        parsed = self._parsed(version)
-        if isinstance(parsed, str):
-            raise InputError(parsed)
-        return parsed
+    def _in_use(self, version: _Version, choices: Choices) -> Prepared:
+        prepared = self._prepared(version, choices)
+        self.memory.keep(prepared, version.name)
+        return prepared
 
-    def _parse(self, version: _Version) -> Table | str:
-        """The table, or why there is none: a refusal is remembered too."""
-        try:
-            with self._parsers:
-                return read_safely(version.path, version.title)
-        except InputError as error:
-            return str(error)
-
-    def _prepare(self, version: _Version, choices: Choices) -> Reading:
-        table = self._table(version)
+    def _prepare(self, version: _Version, choices: Choices) -> Prepared:
+        table = self._parsed(version, choices.for_reading())
         with self._parsers:
-            return prepare(table, choices)
+            prepared = prepare(table, choices)
+        if prepared.dataset:
+            upload = version.name if version.name.startswith(UPLOAD) else ""
+            prepared.dataset = replace(prepared.dataset, upload=upload)
+            self._tables[prepared.dataset] = table
+        return prepared
+
+    def _parse(self, version: _Version, choices: Choices) -> Table:
+        if not version.stamp:
+            return replace(sources.read_table(version.source, choices), name=version.title)
+        if refusal := self._refusals.get((version, choices)):
+            raise InputError(refusal)
+        # A cell of text takes at least two bytes, and eight once it is read.
+        growth = 4 if is_text(version.source, version.title) else 40
+        try:
+            with self._parsers, self.memory.room_for(min(growth * version.stamp[0], 8 * limits.MAX_CELLS)):
+                return read_safely(version.source, version.title, choices)
+        except InputError as error:
+            if not isinstance(error, ReaderFailed | NoRoom):
+                self._refusals[version, choices] = str(error)
+            raise
 
 
-def _size(kept: Table | Reading | str) -> int:
-    if isinstance(kept, Table):
-        text = sum(
-            len(cell) for column in kept.columns.values() for cell in (*column.categories, *column.cells)
-        )
-        text += sum(column.deferred.size for column in kept.columns.values() if column.deferred)
-        return len(kept.columns) * (8 * kept.rows + _COLUMN_BYTES) + text
-    return 100_000 + (
-        8 * kept.dataset.y.size * len(kept.dataset.values)
-        if isinstance(kept, Reading) and kept.dataset
-        else 0
-    )
+def _is_own_data(name: str) -> bool:
+    return name.strip().lower().startswith((FILE, UPLOAD))
 
 
-def _bundled_preview(dataset: Dataset) -> dict[str, Any]:
-    labels = tuple(dataset.classes[int(label)] for label in dataset.y[:SHOWN_ROWS])
-    columns = [
-        Column("category" if is_category else "number", values, number_column(values[:SHOWN_ROWS]).cells)
-        for values, is_category in zip(dataset.values, dataset.categorical, strict=True)
-    ]
-    columns.append(Column("category", dataset.y, labels))
-    table = Table(catalogue.CATALOGUE[dataset.name].title, named([*dataset.columns, "class"], columns))
-    counts = dict(zip(dataset.classes, np.bincount(dataset.y).tolist(), strict=True))
-    return preview(table, Reading("class", counts, dataset.classes[1], dataset=dataset))
+def _built_in(name: str) -> Dataset:
+    return drawing.load(name) if drawing.is_drawing(name) else catalogue.load(name.strip().lower())

@@ -3,9 +3,8 @@
 from lmc_dash.errors import InputError
 
 MAX_BYTES = 200_000_000
-MAX_UNPACKED_BYTES = 500_000_000  # of a Parquet file, once its compression is undone
-MAX_WORKBOOK_BYTES = 250_000_000  # of a workbook's XML, and of the text in a sheet
-MAX_READING_BYTES = 2_000_000_000  # of memory, for a server to read a workbook, Parquet or .mat file
+MAX_UNPACKED_BYTES = 250_000_000  # of a workbook's XML, or of the table in an archive
+MAX_READING_BYTES = 2_000_000_000  # of memory, to read any file that is not plain text
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 5_000
 MAX_CELLS = 50_000_000
@@ -19,10 +18,11 @@ def check_bytes(size: int) -> None:
         )
 
 
-def check_unpacked(size: int, limit: int = MAX_UNPACKED_BYTES) -> None:
-    if size > limit:
+def check_unpacked(size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
         raise InputError(
-            f"The file unpacks to more than the limit of {limit / 1e6:,.0f} MB. Use a sample of its rows."
+            f"The file unpacks to more than the limit of {MAX_UNPACKED_BYTES / 1e6:,.0f} MB. "
+            "Use a sample of its rows."
         )
 
 
@@ -36,9 +36,9 @@ def check_shape(rows: int, columns: int) -> None:
             raise InputError(f"The table has more than the limit of {limit:,} {noun}. {fix}")
 
 
-def check_sheet(rows: int, columns: int) -> None:
-    if rows * columns > MAX_SHEET_CELLS or rows > MAX_ROWS + 1 or columns > MAX_COLUMNS:
+def check_sheet(cells: int) -> None:
+    if cells > MAX_SHEET_CELLS:
         raise InputError(
-            f"A sheet reaches row {rows:,} and column {columns:,}, past the limit of {MAX_ROWS:,} rows, "
-            f"{MAX_COLUMNS:,} columns or {MAX_SHEET_CELLS:,} cells. Delete stray cells, or save it as CSV."
+            f"A sheet spans {cells:,} cells, more than the limit of {MAX_SHEET_CELLS:,}. "
+            "Delete stray cells far from the table, or save it as CSV."
         )

@@ -7,18 +7,18 @@ import os
 import re
 import secrets
 import shutil
-import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import IO
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from lmc_dash import folders
 from lmc_dash.data import limits
-from lmc_dash.data.table import short
+from lmc_dash.data.words import short
 from lmc_dash.errors import InputError
 
 FORMAT = 1
@@ -27,7 +27,6 @@ DEFAULT_QUOTA_MB = 2000
 _TOKEN = re.compile(r"[0-9a-f]{32}")
 _CHUNK = 1 << 20
 _LEAST_CHARGE = 16_000  # the disk blocks that even a tiny upload takes
-_ABANDONED_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -50,6 +49,7 @@ class Uploads:
                 f"Cannot keep uploads in {error.filename}: {error.strerror}. Set LMC_HOME to another folder."
             ) from None
         self.quota = _quota_bytes()
+        self._clear_abandoned()
 
     def add(self, stream: IO[bytes], filename: str, owner: str, check: Callable[[Upload], object]) -> Upload:
         """Store a file if it fits and `check` does not raise. Either all of it is kept, or nothing."""
@@ -57,8 +57,9 @@ class Uploads:
         draft = self.folder / f"{token}.part"
         filename = short(PureWindowsPath(filename).name, 120) or "upload"  # this class knows both separators
         record = {"format": FORMAT, "filename": filename, "owner": _hashed(owner)}
+        in_progress = FileLock(draft.with_suffix(".lock"))
         try:
-            self._clear_abandoned()
+            in_progress.acquire()
             draft.mkdir()
             size = _write(draft / "original", self._chunks(stream))
             _write(draft / "record.json", iter([json.dumps(record).encode()]))
@@ -71,7 +72,7 @@ class Uploads:
                 f"The server could not store the file: {error.strerror}. Nothing was kept."
             ) from error
         finally:
-            shutil.rmtree(draft, ignore_errors=True)
+            _discard(draft, in_progress)
         return self.get(token)
 
     def get(self, token: str) -> Upload:
@@ -87,12 +88,20 @@ class Uploads:
             raise InputError("This upload is damaged on the server. Upload the file again.") from None
         raise InputError("This upload was stored by a newer version of the program. Upgrade to open it.")
 
-    def owned_by(self, owner: str | None) -> list[Upload]:
+    def titles(self, owner: str | None) -> dict[str, str]:
+        """The owner's uploads by token. Those of one name are told apart by their order and size."""
         owned = []
         for folder in self._stored() if owner else ():
-            with suppress(InputError):
-                owned.append(self.get(folder.name))
-        return sorted((each for each in owned if each.belongs_to(owner)), key=lambda each: each.filename)
+            with suppress(InputError, OSError):
+                if (upload := self.get(folder.name)).belongs_to(owner):
+                    status = upload.path.stat()
+                    owned.append((upload.filename, status.st_mtime_ns, status.st_size, upload.token))
+        uses, seen, titles = Counter(name for name, *_ in owned), Counter[str](), {}
+        for name, _, size, token in sorted(owned):
+            seen[name] += 1
+            which = f" (upload {seen[name]} of {uses[name]}, {math.ceil(size / 1000):,} kB)"
+            titles[token] = name + which if uses[name] > 1 else name
+        return titles
 
     def remove(self, token: str, owner: str | None) -> None:
         if not self.get(token).belongs_to(owner):
@@ -126,11 +135,19 @@ class Uploads:
             )
 
     def _clear_abandoned(self) -> None:
-        """Drafts outlive their upload only when the server is killed."""
+        """A draft whose lock is free was left by a killed server. Any other is still being written."""
         for draft in self.folder.glob("*.part"):
-            with suppress(FileNotFoundError):
-                if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
-                    shutil.rmtree(draft, ignore_errors=True)
+            with suppress(Timeout, OSError):
+                lock = FileLock(draft.with_suffix(".lock"))
+                lock.acquire(blocking=False)
+                _discard(draft, lock)
+
+
+def _discard(draft: Path, lock: FileLock) -> None:
+    shutil.rmtree(draft, ignore_errors=True)
+    lock.release()
+    with suppress(OSError):
+        Path(lock.lock_file).unlink()
 
 
 def _write(path: Path, chunks: Iterator[bytes]) -> int:

@@ -1,0 +1,69 @@
+"""Parquet files."""
+
+import io
+import json
+
+import numpy as np
+from arro3.core import ChunkedArray, DataType
+from arro3.io import read_parquet as open_parquet
+
+from lmc_dash.data import limits
+from lmc_dash.data.choices import Choices
+from lmc_dash.data.reading.raw import Cells, RawColumn, RawTable, blaming_the_file, cell_text, plain
+from lmc_dash.data.words import listed, quoted
+from lmc_dash.errors import InputError
+
+
+def read_parquet(content: bytes, choices: Choices) -> RawTable:
+    batches, rows = [], 0
+    with blaming_the_file():
+        reader = open_parquet(io.BytesIO(content), batch_size=50_000)
+        schema = reader.schema
+        limits.check_shape(0, len(schema))
+        for batch in reader:
+            rows += batch.num_rows
+            limits.check_shape(rows, len(schema))
+            batches.append(batch)
+        index = json.loads(schema.metadata.get(b"pandas", "{}")).get("index_columns", [])
+    columns: list[RawColumn] = []
+    unusable = []
+    for place, (name, kind) in enumerate(zip(schema.names, schema.types, strict=True)):
+        if DataType.is_nested(kind) or DataType.is_fixed_size_binary(kind):
+            unusable.append(quoted(name))
+        elif rows and not name.startswith("__index_level_"):
+            columns.append(_column(name, ChunkedArray([batch.column(place) for batch in batches])))
+    notes = [f"Left out as lists, records or raw bytes: {listed(unusable)}."] if unusable else []
+    if not columns:
+        raise InputError(" ".join(["The table is empty: it has no rows or no columns.", *notes]))
+    columns.sort(
+        key=lambda column: column.name not in index
+    )  # pandas stores it last, where the target belongs
+    return RawTable(columns, notes=notes)
+
+
+def _column(name: str, cells: ChunkedArray) -> RawColumn:
+    kind = cells.type
+    if DataType.is_numeric(kind):
+        return RawColumn(name, _floats(cells), "number")
+    if DataType.is_duration(kind):
+        return RawColumn(
+            name, _floats(cells.cast(DataType.duration("us")).cast(DataType.int64())) / 1e6, "number"
+        )
+    if DataType.is_date(kind) or DataType.is_timestamp(kind):
+        from lmc_dash.data.reading.dates import days
+
+        milliseconds = _floats(cells.cast(DataType.timestamp("ms", tz=kind.tz)).cast(DataType.int64()))
+        moments = milliseconds.astype("datetime64[ms]")
+        return RawColumn(name, days(moments), "date", np.datetime_as_string(moments[:9], "auto").tolist())
+    found = Cells.of(np.array(cells.to_pylist(), object))
+    text = Cells(np.array([cell_text(plain(cell)) for cell in found.distinct], object), found.places)
+    return RawColumn(
+        name,
+        text,
+        "text" if DataType.is_time(kind) else "category" if DataType.is_dictionary(kind) else "string",
+    )
+
+
+def _floats(cells: ChunkedArray) -> np.ndarray:
+    floats = cells.cast(DataType.float64())
+    return np.array(floats.to_pylist() if floats.null_count else floats.to_numpy(), float)

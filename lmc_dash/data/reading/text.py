@@ -1,0 +1,198 @@
+"""Tables in text: their encoding, separator and decimal mark."""
+
+import io
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+import chardet
+
+from lmc_dash.data.choices import Choices
+from lmc_dash.data.reading import declared, notation
+from lmc_dash.data.reading.columns import distinct_names
+from lmc_dash.data.reading.delimited import Dialect, Grid, parse
+from lmc_dash.data.reading.layout import (
+    FOOTER_ROWS,
+    HEAD_ROWS,
+    Layout,
+    Row,
+    find_layout,
+    is_footer,
+    skipped_note,
+)
+from lmc_dash.data.reading.raw import FORMATS, RawTable
+from lmc_dash.data.table import Guess
+from lmc_dash.data.words import counted, find_name
+from lmc_dash.errors import InputError
+
+_HEAD_BYTES = 2_000_000
+# No detector can tell code pages apart on a few accents, so the others are left to the option.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_SEPARATORS = {"tab": "\t", "space": " "}
+
+
+def read_text(content: bytes, choices: Choices) -> RawTable:
+    text, encoding = _as_utf8(content, choices.encoding)
+    if b"\r" in text:
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    head = text[:_HEAD_BYTES].decode(errors="ignore")
+    if re.match(r"\s*(<[?!][^>]*>\s*)*<svg", head):
+        raise InputError(f"This is a picture, not a table. Save the table as {FORMATS}.")
+    if re.match(r"""\s*(\[\s*[\[{]|\{\s*"|<(!doctype|\?xml|html|table))""", head, re.IGNORECASE):
+        raise InputError(f"This is JSON, XML or a web page, not a table. Save the table as {FORMATS}.")
+    if re.search(r"^[ \t]*@relation\b", head, re.IGNORECASE | re.MULTILINE):
+        table = declared.read_arff(text)
+    elif choices.header is None and declared.is_orange(head):
+        table = declared.read_orange(text)
+    else:
+        table = _read_delimited(text, head, choices)
+    table.guesses.append(encoding)
+    return table
+
+
+def _as_utf8(content: bytes, chosen: str | None) -> tuple[bytes, Guess]:
+    name = (
+        chosen
+        or chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1)["encoding"]
+    )
+    if name is None:
+        raise InputError(
+            f"This is a picture or another binary file, not a table. Save the table as {FORMATS}."
+        )
+    name = name.lower() if chosen or name != "ascii" else "utf-8"
+    is_unicode = name.startswith("utf")
+    text = f"The text is {name}." if is_unicode else f"The text is not Unicode, and was read as {name}."
+    if name != "utf-8":
+        content = content.decode(name, "backslashreplace").encode(errors="backslashreplace")
+    return content.removeprefix("\ufeff".encode()), Guess(
+        "encoding", name, text, bool(chosen), notable=not is_unicode
+    )
+
+
+def _read_delimited(text: bytes, head: str, choices: Choices) -> RawTable:
+    dialect = _find_dialect(head, choices)
+    layout = find_layout(dict(islice(dialect.rows(text), (choices.header or 0) + HEAD_ROWS)), choices)
+    width = len(layout.names)
+    if width == 1 and layout.first_rows:
+        raise InputError(
+            "The file has only one column, so there is no feature to learn from. If something other than "
+            "commas, semicolons, tabs, bars or spaces parts its cells, give it as the option separator."
+        )
+    single = replace(dialect, aligned=False)
+    if dialect.aligned and all(
+        len(row) == width for _, row in islice(single.rows(text, layout.above), HEAD_ROWS)
+    ):
+        dialect = dialect if "\t" in head else single  # where two spaces in a row are a blank cell
+
+    decimal = _find_decimal(layout.first_rows, dialect, choices)
+    words = choices.missing or notation.MISSING | notation.NO_NUMBER
+    spellings = {spell(word) for word in words for spell in (str, str.upper, str.title)} | {"NaN"}
+    grid = Grid(width, _numeric_columns(layout, decimal.value, spellings, choices), decimal.value, spellings)
+    text = _without_asides(text, dialect, layout)
+    data, notes = parse(text, dialect, layout.above, grid)
+    table = layout.table(data)
+    separator = {mark: name for name, mark in _SEPARATORS.items()}.get(dialect.separator, dialect.separator)
+    table.guesses += [
+        Guess("separator", separator, f"The separator is “{separator}”.", bool(choices.separator)),
+        decimal,
+    ]
+    return replace(table, notes=table.notes + notes, decimal=decimal.value)
+
+
+def _find_dialect(head: str, choices: Choices) -> Dialect:
+    lines = head.split("\n", (choices.header or 0) + HEAD_ROWS)[max(0, (choices.header or 0) - 1) :]
+    lines = [line for line in lines[:HEAD_ROWS] if line.strip(",;\t| ")] or [""]
+    separator = _SEPARATORS.get(choices.separator or "", choices.separator) or _find_separator(lines)
+    mark = re.escape(separator)
+    in_apostrophes = '"' not in head and re.search(rf"(?m)(^|{mark} *)'[^'\n]*'({mark}|$)", "\n".join(lines))
+    escaped_quote = re.search(rf'\\"[^{mark}"\n]', head)
+    return Dialect(
+        separator, "'" if in_apostrophes else '"', "\\" if escaped_quote else None, separator == " "
+    )
+
+
+def _find_separator(lines: list[str]) -> str:
+    """The mark that most lines have equally often outside quotes. Spaces count only where no mark does."""
+    lines = [re.sub(r'"[^"]*"', "x", line) for line in lines]
+    lower = lines[min(len(lines) // 3, 30) :]  # clear of any title
+
+    def agreement(mark: str) -> int:
+        usual = Counter(line.count(mark) for line in lower if mark in line).most_common(1)[0][0]
+        return sum(line.count(mark) == usual for line in lines)
+
+    marks = [mark for mark in "\t;|," if 2 * sum(mark in line for line in lower) > len(lower)]
+    marks = [mark for mark in marks if not all(_is_spaced(line, mark) for line in lower[:10])]
+    return max(marks, key=agreement, default=" ")
+
+
+def _is_spaced(line: str, mark: str) -> bool:
+    """Whether spaces part this line's cells, and the mark is only a decimal comma or a tab that aligns."""
+    if mark == "\t":
+        return bool(re.search(r"\d  +\S", line))
+    cells = line.split()
+    return len(cells) > 1 and all(
+        cell[-1] != mark and notation.is_number(cell) for cell in cells if mark in cell
+    )
+
+
+def _find_decimal(rows: list[Row], dialect: Dialect, choices: Choices) -> Guess:
+    mark = choices.decimal or notation.decimal_mark(cell for row in rows for cell in row)
+    unclear = False
+    if not mark and dialect.separator != ",":
+        pointed = [cells for cells in zip(*rows, strict=False) if re.search(r"\d\.\d{3}\b", " ".join(cells))]
+        unclear = any(notation.is_number(cell) and "." in cell for cells in pointed for cell in cells)
+        # Whoever writes three decimals in 2.878 would write 572.000, not 572.
+        if unclear and any(re.fullmatch(r"-?\d{3}", cell) for cells in pointed for cell in cells):
+            mark = ","
+    if mark == ",":
+        text = "Numbers have a decimal comma, and any point marks thousands."
+    else:
+        text = "Numbers have a decimal point, and any comma marks thousands."
+    return Guess("decimal", mark or ".", text, bool(choices.decimal), notable=unclear or mark == ",")
+
+
+def _numeric_columns(layout: Layout, decimal: str, missing: set[str], choices: Choices) -> frozenset[int]:
+    """The columns that pandas can read as numbers by itself, going by their first cells."""
+    bare = re.compile(rf"[-+]?(\d+[{decimal}]?\d*|[{decimal}]\d+)([eE][-+]?\d+)?", re.ASCII)
+    names, numeric = distinct_names(layout.names), set()
+    for place in range(len(names)):
+        cells = {row[place] for row in layout.first_rows if place < len(row)}
+        numbers = cells - missing - {""}
+        if len(numbers) > bool(cells & missing) and all(map(bare.fullmatch, numbers)):
+            numeric.add(place)
+    for given in choices.category:  # as numbers, 01 and 1 would be one category
+        with suppress(InputError):
+            numeric.discard(names.index(find_name(given, names)))
+    return frozenset(numeric)
+
+
+def _without_asides(text: bytes, dialect: Dialect, layout: Layout) -> bytes:
+    """The text without its footer and its repeats of the header, which would spoil columns of numbers."""
+    top = list(islice(io.BytesIO(text), layout.above))
+    start, separator = sum(map(len, top)), dialect.separator.encode()
+
+    def recurs(word: str) -> bool:
+        cell = re.compile(re.escape(word.encode()) + rb"[ \"']*(?:%s|\n)" % re.escape(separator))
+        return bool(cell.search(text, start, begin))
+
+    end, footer = len(text), list[Row]()
+    while end > start and len(footer) < FOOTER_ROWS:
+        begin = max(start, text.rfind(b"\n", 0, end - 1) + 1)
+        if text[begin:end].strip(b" \t\n" + separator):
+            row = next(dialect.rows(text[begin:end]))[1]
+            if text.count(dialect.quote.encode(), begin, end) % 2 or not is_footer(row, recurs):
+                break
+            footer += [row] if any(row) else []
+        end = begin
+    if footer:
+        layout.notes.append(skipped_note(footer[::-1], "below"))
+    text = text[:end]
+
+    if layout.header:
+        header = b"\n" + top[layout.header - 1]
+        if repeats := text.count(header, start):
+            layout.notes.append(f"Skipped {counted(repeats, 'repeat')} of the header row.")
+            text = text[:start] + text[start:].replace(header, b"\n\n")
+    return text
