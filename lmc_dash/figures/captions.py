@@ -109,7 +109,7 @@ def _call(experiment: Experiment) -> str:
 
 
 def _source(experiment: Experiment) -> str:
-    return getattr(experiment.dataset, "source", "") or experiment.dataset.name
+    return experiment.dataset.source or experiment.dataset.name
 
 
 def _not_a_flag(name: str) -> str:

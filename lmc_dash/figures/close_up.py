@@ -127,7 +127,7 @@ def feature_axes(dataset: Dataset, bins: int, rows: np.ndarray) -> tuple[list[np
     for name, column, categorical, title in zip(
         ("xaxis", "yaxis"), dataset.values, dataset.categorical, dataset.columns, strict=True
     ):
-        low, high = getattr(dataset, "limits", None) or (
+        low, high = dataset.limits or (
             float(np.nan_to_num(extreme.reduce(column))) for extreme in (np.fmin, np.fmax)
         )
         if categorical or low == high:
