@@ -29,3 +29,31 @@ def categorical(rows: int, features: int) -> Pair:
     rng = np.random.default_rng(2)
     X = rng.integers(rng.integers(2, 13, features), size=(rows, features))
     return _labelled(X.astype(float), rng.normal(size=(12, 10))[X[:, :10], np.arange(10)], rng)
+
+
+# The next three are kept unseen: no kernel is profiled or tuned on them.
+
+
+def counts(rows: int, features: int) -> Pair:
+    """Heavy-tailed counts, and a positive class of one row in twenty."""
+    rng = np.random.default_rng(3)
+    X = rng.poisson(rng.lognormal(rng.uniform(-1, 3, features), 1, (rows, features))).astype(float)
+    risk = np.log1p(X[:, :6]) @ rng.normal(size=6) + rng.normal(size=rows)
+    return X, risk > np.quantile(risk, 0.95)
+
+
+def correlated(rows: int, features: int) -> Pair:
+    """Many noisy readings of eight hidden causes."""
+    rng = np.random.default_rng(4)
+    causes = rng.normal(size=(rows, 8))
+    X = causes @ rng.normal(size=(8, features)) + rng.normal(size=(rows, features))
+    return _labelled(X, causes, rng)
+
+
+def mixed(rows: int, features: int) -> Pair:
+    """Numbers, switches and ratings in turn, as in a survey, with a tenth of the cells missing."""
+    rng = np.random.default_rng(5)
+    X = rng.gamma(2, size=(rows, features))
+    X[:, 1::3], X[:, 2::3] = X[:, 1::3] > 2, np.minimum(np.ceil(X[:, 2::3]), 5)
+    X, y = _labelled(X, X[:, :9], rng)
+    return np.where(rng.random(X.shape) < 0.1, np.nan, X), y

@@ -5,7 +5,7 @@ from time import process_time
 import lightgbm
 import numpy as np
 import xgboost
-from sklearn.ensemble import GradientBoostingClassifier
+from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 
 from lmc_dash.settings import DEFAULTS
 
@@ -33,6 +33,13 @@ def scikit_learn(X: np.ndarray, y: np.ndarray, X_test: np.ndarray, y_test: np.nd
 def _entropy(shares: np.ndarray) -> float:
     shares = shares[shares > 0]
     return -shares @ np.log2(shares)
+
+
+def random_forest(X: np.ndarray, y: np.ndarray, X_test: np.ndarray, _y_test: np.ndarray) -> float:
+    """Training, and each tree's vote on each row. Nothing is measured."""
+    start = process_time()
+    RandomForestClassifier(DEFAULTS.rounds).fit(X, y).predict_proba(np.concatenate([X, X_test]))
+    return process_time() - start
 
 
 def light_gbm(X: np.ndarray, y: np.ndarray, *_test: np.ndarray) -> float:

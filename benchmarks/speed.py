@@ -1,7 +1,7 @@
 """Measures the compute targets, side by side with the peers, and prints them as Markdown.
 
 pip install -e ".[benchmark]"
-python benchmarks/speed.py [peers] [cores] [scaling] [memory]
+python benchmarks/speed.py [scikit-learn] [lightgbm] [xgboost] [forest] [classes] [cores] [scaling] [memory]
 """
 
 import gc
@@ -9,7 +9,8 @@ import multiprocessing
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from statistics import geometric_mean, mean
+from functools import partial
+from statistics import geometric_mean, mean, median
 from time import perf_counter, process_time
 from typing import Any
 
@@ -19,7 +20,7 @@ import psutil
 
 import lmc_dash
 from lmc_dash import Settings
-from lmc_dash.data import catalogue
+from lmc_dash.data import catalogue, sources
 from lmc_dash.experiment.training import generators, split, warm_up
 from lmc_dash.settings import DEFAULTS
 from lmc_dash.theory.binning import bin_features
@@ -28,7 +29,7 @@ SECONDS = 1.5  # each peer gets about this long on each data set, and at least o
 LARGE = (100_000, 50)
 
 
-def experiment(data: Any, jobs: int = 1, clock: Callable[[], float] = process_time, **settings: int) -> float:
+def experiment(data: Any, jobs: int = 1, clock: Callable[[], float] = process_time, **settings: Any) -> float:
     """The seconds that a whole experiment takes, binning and measures included."""
     gc.collect()
     start = clock()
@@ -36,28 +37,30 @@ def experiment(data: Any, jobs: int = 1, clock: Callable[[], float] = process_ti
     return clock() - start
 
 
-def tables() -> Iterator[tuple[str, generated.Pair]]:
-    for name, entry in catalogue.CATALOGUE.items():
-        if not entry.synthetic:
-            dataset = catalogue.load(name)
-            yield name, (dataset.X, dataset.y)
+def known_tables() -> Iterator[tuple[str, generated.Pair]]:
+    for name in catalogue.PAPER_SETS:
+        dataset = catalogue.load(name)
+        yield name, (dataset.X, dataset.y == 1)
     yield "sparse", generated.sparse(4000, 500)
     yield "wide", generated.dense(400, 2000)
     yield "categorical", generated.categorical(5000, 30)
     yield "large", generated.dense(*LARGE)
 
 
-def our_runs(data: generated.Pair, runs: int) -> np.ndarray:
-    """The seconds of each run from the second on, with its share of the rest of a 100-run experiment."""
-    ends: list[float] = []
-    gc.collect()
-    start = process_time()
-    lmc_dash.run(
-        data, Settings(runs=runs + 1), jobs=1, cache=False, progress=lambda: ends.append(process_time())
-    ).to_dict()
-    whole, times = process_time() - start, np.diff(ends)
-    # Binning, the first run's close-up and the averaging happen once.
-    return times + max(whole - times.sum() - times.mean(), 0) / DEFAULTS.runs
+def unseen_tables() -> Iterator[tuple[str, generated.Pair]]:
+    yield "counts", generated.counts(20_000, 15)
+    yield "correlated", generated.correlated(2000, 120)
+    yield "mixed", generated.mixed(10_000, 18)
+
+
+def our_run(data: generated.Pair, runs: int, learner: str) -> float:
+    """The mean seconds of that many runs from the second on, plus a hundredth of what happens only once."""
+    dataset, estimates = sources.load(data), []
+    while len(estimates) < (3 if runs < 10 else 1):
+        first, whole = (experiment(dataset, learner=learner, runs=count) for count in (1, 1 + runs))
+        each = (whole - first) / runs
+        estimates.append(each + max(first - each, 0) / DEFAULTS.runs)
+    return median(estimates)
 
 
 def peer_runs(peer: Callable[..., float], codes: np.ndarray, y: np.ndarray) -> list[float]:
@@ -83,38 +86,42 @@ def verdict(met: bool) -> str:
     return "met" if met else "**missed**"
 
 
-def against_peers() -> None:
+def against(peer: str, learner: str, typical: float, least: float | None) -> None:
+    """The targets are for the geometric mean of the ratios, and for the least of them."""
     import peers  # here, so that their libraries stay out of the processes whose memory is measured
 
-    rivals = {
-        "scikit-learn": (peers.scikit_learn, 40, 15),
-        "LightGBM": (peers.light_gbm, 5, 2),
-        "XGBoost": (peers.xg_boost, 5, 2),
-    }
-    ratios: dict[str, dict[str, float]] = {rival: {} for rival in rivals}
-    header("Data", "Size", "ms a run", *rivals)
-    for name, (X, y) in tables():
-        codes = bin_features(X, np.zeros(X.shape[1], bool), DEFAULTS.bins).astype(np.float32)
-        ours: list[float] = []
-        for rival, (peer, *_) in rivals.items():
-            theirs = peer_runs(peer, codes, y)
-            # Ours follows each peer at once, in case the machine's speed drifts.
-            repeats = [our_runs((X, y), len(theirs)) for _ in range(3 if len(theirs) < 10 else 1)]
-            paired = np.median(repeats, axis=0)
-            ratios[rival][name] = sum(theirs) / paired.sum()
-            ours.extend(paired)
-        times = (f"{each[name]:.1f}x" for each in ratios.values())
-        row(name, f"{len(X):,} x {X.shape[1]:,}", f"{1000 * mean(ours):.1f}", *times)
-    header("Against", "Geometric mean", "Target", "Least", "Target")
-    for rival, (_, typical, least) in rivals.items():
-        middle = geometric_mean(ratios[rival].values())
-        name, worst = min(ratios[rival].items(), key=lambda item: item[1])
+    experiment("heart", learner=learner, runs=1)  # pays for compiling
+    for title, tables in (("Data", known_tables), ("Unseen data", unseen_tables)):
+        header(title, "Size", "ms a run", peer)
+        ratios = {}
+        for name, (X, y) in tables():
+            codes = bin_features(list(X.T), np.zeros(X.shape[1], bool), DEFAULTS.bins).astype(np.float32)
+            theirs = peer_runs(getattr(peers, peer), codes, y)
+            ours = our_run((X, y), len(theirs), learner)  # at once, in case the machine's speed drifts
+            ratios[name] = mean(theirs) / ours
+            row(name, f"{len(X):,} x {X.shape[1]:,}", f"{1000 * ours:.1f}", f"{ratios[name]:.1f}x")
+        middle, worst = geometric_mean(ratios.values()), min(ratios.values())
+        row("Geometric mean", "", "", f"{middle:.1f}x; {typical}x: {verdict(middle >= typical)}")
+        row("Least", "", "", f"{worst:.1f}x" + (f"; {least}x: {verdict(worst >= least)}" if least else ""))
+
+
+def classes() -> None:
+    header("Data", "Classes", "All of them", "One against the rest, mean", "Ratio over K", "Target")
+    for name in ("iris", "wine", "digits"):
+        runs, dataset = 5 if name == "digits" else 100, catalogue.load(name)
+        names = dataset.classes
+        whole = min(experiment(name, runs=runs) for _ in range(3))
+        one = mean(
+            experiment(sources.load((dataset.X, dataset.y == k)), runs=runs) for k in range(len(names))
+        )
+        ratio = whole / one / len(names)
         row(
-            rival,
-            f"{middle:.1f}x",
-            f"{typical}x: {verdict(middle >= typical)}",
-            f"{worst:.1f}x ({name})",
-            f"{least}x: {verdict(worst >= least)}",
+            name,
+            len(names),
+            f"{whole:.2f} s",
+            f"{one:.2f} s",
+            f"{ratio:.2f}",
+            f"1.3: {verdict(ratio <= 1.3)}",
         )
 
 
@@ -183,7 +190,16 @@ def memory() -> None:
         row(f"{rounds:,} rounds", f"{peak / 1e6:.0f} MB", f"1 GB: {verdict(peak < 1e9)}")
 
 
-PARTS = {"peers": against_peers, "cores": cores, "scaling": scaling, "memory": memory}
+PARTS = {
+    "scikit-learn": partial(against, "scikit_learn", "boosting", 100, 30),
+    "lightgbm": partial(against, "light_gbm", "boosting", 8, 3),
+    "xgboost": partial(against, "xg_boost", "boosting", 5, 2),
+    "forest": partial(against, "random_forest", "forest", 10, None),
+    "classes": classes,
+    "cores": cores,
+    "scaling": scaling,
+    "memory": memory,
+}
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - PARTS.keys():

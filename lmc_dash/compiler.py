@@ -1,4 +1,4 @@
-"""How kernels are compiled, and where the machine code is kept; and two operations that numba lacks."""
+"""How kernels are compiled, and where the machine code is kept; and the operations that numba lacks."""
 
 import pickle
 import tempfile
@@ -115,7 +115,7 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 def for_kernel(array: np.ndarray, dtype: type) -> np.ndarray:
     """The array as kernels take it. One that is strided or read-only would compile them again."""
-    return np.require(array, dtype, ["C", "W"])
+    return array if array.dtype == dtype and array.flags.carray else np.array(array, dtype, order="C")
 
 
 LN2_HIGH, LN2_LOW = 0.693147180369123816490, 1.90821492927058770002e-10  # the first has trailing zero bits
@@ -149,4 +149,5 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
 
 prefetch: Any = intrinsic(_prefetch)
 
+ONE = np.uint64(1)  # with a plain 1, numba's arithmetic on unsigned words would change their type
 lowest_bit: Any = trailing_zeros  # the place of an integer's lowest set bit

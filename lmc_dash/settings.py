@@ -27,10 +27,6 @@ class Spec:
     sweep: tuple[float | str, ...] = ()  # the values a sweep takes unless told otherwise
 
     @property
-    def boosting_only(self) -> bool:
-        return any(self is SPECS[name] for name in LEARNERS_OWN)
-
-    @property
     def allowed(self) -> str:
         if self.kind is bool:
             return "1 (on) or 0 (off)"

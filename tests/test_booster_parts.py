@@ -10,7 +10,7 @@ from lmc_dash.compiler import exp
 from lmc_dash.learners.booster import sample
 from lmc_dash.learners.gradients import LONGEST_STEP, add_up, gradients_for, weigh
 from lmc_dash.learners.grower import grow, grower_for
-from lmc_dash.learners.layout import LANES, lay_out
+from lmc_dash.learners.layout import IDLE_SLOTS, lay_out
 from lmc_dash.learners.splits import add_rows, best_splits, search_for
 from lmc_dash.learners.trees import partition
 
@@ -77,7 +77,7 @@ def test_the_best_splits_are_those_of_an_exhaustive_search(rng):
     codes = np.hstack([codes, 100 - codes])  # every split is tied with its mirror image
     fixed, rows = rng.integers(-3, 4, 60), some_rows(rng, 60, rng.integers(2, 50))
     layout, tallies = lay_out(codes, 60), (fixed << 6) + 1
-    histogram, search = np.zeros(len(layout.cut) + LANES, np.int64), search_for(layout)
+    histogram, search = np.zeros(len(layout.cut) + IDLE_SLOTS, np.int64), search_for(layout)
     everyone = np.arange(60, dtype=np.uint32)
     add_rows(histogram, layout, tallies, everyone, 1)
     add_rows(histogram, layout, tallies, np.setdiff1d(everyone, rows), -1)
@@ -125,6 +125,6 @@ def test_a_tree_is_right_however_far_apart_its_gradients_are(rng, loss, spread):
 def test_more_slots_than_short_entries_can_name():
     codes = np.random.default_rng(0).permuted(np.tile(np.arange(40_000), (2, 1)), axis=1).T
     layout = lay_out(codes, len(codes))
-    histogram = np.zeros(len(layout.cut) + LANES, np.int64)
+    histogram = np.zeros(len(layout.cut) + IDLE_SLOTS, np.int64)
     add_rows(histogram, layout, np.ones(len(codes), np.int64), np.arange(len(codes), dtype=np.uint32), 1)
-    assert histogram[:-LANES].tolist() == [1] * 2 * 39_999
+    assert histogram[:-IDLE_SLOTS].tolist() == [1] * 2 * 39_999

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lmc_dash.compiler import for_kernel, kernel, lowest_bit
+from lmc_dash.compiler import ONE, for_kernel, kernel, lowest_bit
 from lmc_dash.learners.scores import LEAST_VOTE, half_log_odds
 from lmc_dash.learners.task import Record, Task
 from lmc_dash.learners.trees import (
@@ -26,7 +26,6 @@ from lmc_dash.learners.trees import (
 )
 
 NO_SPLIT = -1.0
-ONE = np.uint64(1)
 
 
 class Grower(NamedTuple):
@@ -42,7 +41,7 @@ class Grower(NamedTuple):
     spare: np.ndarray
     features: np.ndarray  # shuffled further at each node
     histogram: np.ndarray  # codes x classes; all 0 between searches
-    occupied: np.ndarray  # a bit for each code that the histogram holds
+    occupied: np.ndarray  # a flag for each code that the histogram holds, in groups of 64
     left: np.ndarray  # the weight of each class on the left of a cut
 
 
@@ -58,7 +57,7 @@ def grower_for(columns: np.ndarray, y: np.ndarray, classes: int) -> Grower:
         *np.empty((2, len(y)), np.uint32),
         np.arange(len(columns)),
         np.zeros((codes, classes), np.int32),
-        np.zeros(codes // 64 + 1, np.uint64),
+        np.zeros((codes // 64 + 1, 64), np.uint8),
         np.empty(classes, np.int64),
     )
 
@@ -182,16 +181,21 @@ def best_cut(grower: Grower, column: np.ndarray, node: int, rows: np.ndarray) ->
     Purity is the node's weight less the weighted Gini impurities of its two sides.
     """
     histogram, occupied, left, counts = grower.histogram, grower.occupied, grower.left, grower.counts[node]
-    for row in rows:
+    if column[rows[0]] == column[rows[-1]]:  # then most rows probably have that code
+        rows = grower.spare[: _count_in_bulk(grower, column, counts, rows)]
+        if not len(rows):
+            return NO_SPLIT, 0
+    for place in range(len(rows)):
+        row = rows[place]
         code = np.uint64(column[row])
         histogram[code, grower.labels[row]] += grower.weights[row]
-        occupied[code >> np.uint64(6)] |= ONE << (code & np.uint64(63))
+        occupied.flat[code] = 1
     for label in range(len(left)):
         left[label] = 0
     most, best, total = NO_SPLIT, 0, grower.tree.rows[node]
     # A small node has few of the codes, so only those are visited, and cleared on the way.
     for word in range(len(occupied)):
-        bits, occupied[word] = occupied[word], 0
+        bits = _take_bits(occupied[word])
         while bits:
             cut = 64 * word + np.int64(lowest_bit(bits))
             bits &= bits - ONE
@@ -206,3 +210,33 @@ def best_cut(grower: Grower, column: np.ndarray, node: int, rows: np.ndarray) ->
             if purity > most:
                 most, best = purity, cut
     return most, best
+
+
+@kernel
+def _count_in_bulk(grower: Grower, column: np.ndarray, counts: np.ndarray, rows: np.ndarray) -> int:
+    """Lists in `grower.spare` the rows whose code is not the first row's, and counts them.
+
+    If there are any, it enters that code's weights, as what they leave of `counts`. Added row by row, each
+    addition would wait for the one before.
+    """
+    code, others = np.uint64(column[rows[0]]), np.uint64(0)
+    for place in range(len(rows)):
+        grower.spare[others] = row = rows[place]
+        others += np.uint64(column[row] != code)
+    if others:
+        grower.occupied.flat[code] = 1
+        for label in range(len(counts)):
+            grower.histogram[code, label] = counts[label]
+        for row in grower.spare[:others]:
+            grower.histogram[code, grower.labels[row]] -= grower.weights[row]
+    return np.int64(others)
+
+
+@kernel
+def _take_bits(flags: np.ndarray) -> int:
+    """Up to 64 flags as the bits of one word. It clears them."""
+    bits = np.uint64(0)
+    for place in range(len(flags)):
+        bits |= np.uint64(flags[place]) << np.uint64(place)
+        flags[place] = 0
+    return bits

@@ -6,7 +6,7 @@ import numpy as np
 
 from lmc_dash.compiler import kernel
 from lmc_dash.learners.gradients import LIGHT, Gradients, add_up, agree, newton_step, weigh
-from lmc_dash.learners.layout import LANES, Layout
+from lmc_dash.learners.layout import IDLE_SLOTS, Layout
 from lmc_dash.learners.memo import ROOT, Memo, children, empty_memo, forget, knows, recall, remember
 from lmc_dash.learners.splits import Search, add_rows, best_splits, search_for
 from lmc_dash.learners.trees import LEAF, Tree, add_split, empty_tree, partition
@@ -42,7 +42,7 @@ def grower_for(layout: Layout, rows: int, depth: int) -> Grower:
         empty_tree(2 * min(2**depth, rows)),
         *np.empty((2, rows), np.uint32),
         np.zeros(depth + 1, NODE),
-        np.empty((depth + 1, len(layout.cut) + LANES), np.int64),
+        np.empty((depth + 1, len(layout.cut) + IDLE_SLOTS), np.int64),
         search_for(layout),
         empty_memo(),
     )

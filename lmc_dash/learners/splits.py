@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lmc_dash.compiler import kernel, prefetch
-from lmc_dash.learners.layout import LANES, Layout
+from lmc_dash.compiler import ONE, kernel, lowest_bit, prefetch
+from lmc_dash.learners.layout import Layout
 
 NO_GAIN = -1
 CHUNK = 128  # slots; only a chunk that holds the greatest gain is searched for it
@@ -26,33 +26,32 @@ def search_for(layout: Layout) -> Search:
 
 @kernel
 def add_rows(histogram: np.ndarray, layout: Layout, tallies: np.ndarray, rows: np.ndarray, sign: int) -> None:
-    if len(layout.entries):
-        _add_entries(histogram, layout.first_entry, layout.entries, tallies, rows, sign)
+    # Written twice over so that each is compiled for its own width.
+    if layout.entry_bits == 16:
+        _add_words(histogram, layout, tallies, rows, sign, np.uint64(16))
     else:
-        _add_entries(histogram, layout.first_entry, layout.short_entries, tallies, rows, sign)
+        _add_words(histogram, layout, tallies, rows, sign, np.uint64(32))
 
 
 @kernel
-def _add_entries(
-    histogram: np.ndarray,
-    first_entry: np.ndarray,
-    entries: np.ndarray,
-    tallies: np.ndarray,
-    rows: np.ndarray,
-    sign: int,
+def _add_words(
+    histogram: np.ndarray, layout: Layout, tallies: np.ndarray, rows: np.ndarray, sign: int, bits: int
 ) -> None:
+    first_word, words, mask = layout.first_word, layout.words, (ONE << bits) - ONE
     for place in range(len(rows)):
         row = rows[place]
         # A node's rows are scattered, so the processor cannot guess which it will read next.
-        soon = first_entry[rows[np.uint64(min(place + 8, len(rows) - 1))]]
-        prefetch(entries, soon)
-        prefetch(entries, soon + np.uint64(32))
+        soon = first_word[rows[np.uint64(min(place + 8, len(rows) - 1))]]
+        prefetch(words, soon)
+        prefetch(words, soon + np.uint64(8))
         tally = sign * tallies[row]
-        entry, stop = first_entry[row], first_entry[row + np.uint32(1)]
-        while entry < stop:
-            for lane in range(LANES):
-                histogram[entries[entry + np.uint64(lane)]] += tally
-            entry += np.uint64(LANES)
+        at, stop = first_word[row], first_word[row + np.uint32(1)]
+        while at < stop:
+            word = words[at]
+            for _ in range(np.uint64(64) // bits):
+                histogram[word & mask] += tally
+                word >>= bits
+            at += ONE
 
 
 @kernel
@@ -69,17 +68,28 @@ def best_splits(histogram: np.ndarray, layout: Layout, total: int, count_bits: i
     if most == NO_GAIN:
         return 0
     best, found = search.best, 0
-    for chunk in range(len(search.peaks)):
-        if search.peaks[chunk] < most:
+    for start in range(0, len(search.gains), 64):
+        if search.peaks[start // CHUNK] < most:
             continue
-        for slot in range(chunk * CHUNK, min((chunk + 1) * CHUNK, len(search.gains))):
-            if search.gains[np.uint64(slot)] == most:
-                if not found or layout.feature[slot] != layout.feature[best[found - 1]]:
-                    best[found] = slot
-                    found += 1
-                elif layout.cut[slot] < layout.cut[best[found - 1]]:
-                    best[found - 1] = slot
+        ties = _equal_to(most, search.gains[start : start + 64], histogram[start:])
+        while ties:
+            slot = start + np.int64(lowest_bit(ties))
+            ties &= ties - ONE
+            if not found or layout.feature[slot] != layout.feature[best[found - 1]]:
+                best[found] = slot
+                found += 1
+            elif layout.cut[slot] < layout.cut[best[found - 1]]:
+                best[found - 1] = slot
     return found
+
+
+@kernel
+def _equal_to(most: int, gains: np.ndarray, histogram: np.ndarray) -> int:
+    """A bit for each of up to 64 slots with that gain. An empty slot only repeats the cut before it."""
+    bits = np.uint64(0)
+    for slot in range(len(gains)):
+        bits |= np.uint64((gains[slot] == most) & (histogram[slot] != 0)) << np.uint64(slot)
+    return bits
 
 
 @kernel

@@ -9,7 +9,7 @@ from lmc_dash.compiler import for_kernel, kernel
 LEAF = -1
 # Up to this many nodes, it is quicker to put each question to every row than to move the rows about.
 SMALL_TREE = 255
-SWEPT_ROWS = 4096  # at a time, so that they stay in the processor's cache
+SWEPT_ROWS = 2**15  # at a time, so that they stay in the processor's cache
 
 
 class Tree(NamedTuple):
