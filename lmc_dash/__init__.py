@@ -7,9 +7,9 @@ from lmc_dash.errors import InputError
 from lmc_dash.settings import Settings
 
 if TYPE_CHECKING:
-    from lmc_dash.api import Result, Sweep, run, sweep, trace
+    from lmc_dash.api import Result, Sweep, compare, load, run, sweep, trace
 
-__all__ = ["InputError", "Result", "Settings", "Sweep", "run", "sweep", "trace"]
+__all__ = ["InputError", "Result", "Settings", "Sweep", "compare", "load", "run", "sweep", "trace"]
 
 
 def __getattr__(name: str) -> Any:

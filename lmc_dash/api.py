@@ -1,122 +1,100 @@
-"""The Python interface. The command line is a thin door to it."""
+"""The Python interface. The command line makes the same calls."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 from lmc_dash.data import sources
-from lmc_dash.data.choices import NO_CHOICES, Choices
+from lmc_dash.data.choices import OPTIONS, Choices
+from lmc_dash.data.dataset import Dataset
 from lmc_dash.errors import InputError
-from lmc_dash.experiment import comparison
+from lmc_dash.experiment.comparison import labels
 from lmc_dash.experiment.definition import Experiment
-from lmc_dash.experiment.outcome import Outcome
-from lmc_dash.experiment.runner import all_runs
-from lmc_dash.experiment.store import Store
-from lmc_dash.figures import exports
-from lmc_dash.figures.picture import Picture, comparison_picture, picture
-from lmc_dash.figures.theme import in_light_theme
-from lmc_dash.settings import DEFAULTS, SPECS, VIEW_SPECS, Settings
-
-if TYPE_CHECKING:
-    import pandas as pd
-    import plotly.graph_objects as go
+from lmc_dash.experiment.grid import Grid
+from lmc_dash.jobs import Progress, get_runs
+from lmc_dash.results import Result, Sweep
+from lmc_dash.settings import DEFAULTS, LEARNERS_OWN, SPECS, Settings
 
 
-class Result(Outcome):
-    """What one experiment found."""
+def load(data: Any, **choices: Any) -> Dataset:
+    """The data as it is read: `.X`, `.y`, `.columns`, `.classes`, `.target` and `.notes`.
 
-    def figure(self, show: str = "mean", axes: str = "fit") -> "go.Figure":
-        """The plane. `show` is mean, runs or grid; `axes` is fit or unit."""
-        return _figure(
-            picture(self, VIEW_SPECS["show"].read("show", show), VIEW_SPECS["axes"].read("axes", axes))
-        )
+    `data` is a bundled name, a path, a DataFrame or a pair (X, y). `choices` say how to read a table:
+    target, positive, drop, keep, sheet, header, separator, decimal, encoding, missing, number and category.
 
-    def to_frame(self, per_run: bool = False) -> "pd.DataFrame":
-        """One row a round, with means and standard deviations; or one row a run and round."""
-        import pandas as pd
-
-        if not per_run:
-            return pd.DataFrame(self.columns())
-        runs = self.trajectories
-        index = pd.MultiIndex.from_product(
-            [range(1, n + 1) for n in (runs.runs, runs.rounds)], names=["run", "round"]
-        )
-        curves = runs.curves | {"at_lmc": runs.at_lmc}
-        return pd.DataFrame({name: curve.ravel() for name, curve in curves.items()}, index).reset_index()
-
-    def save(self, path: str | Path) -> None:
-        """Write HTML, CSV or JSON, by the file's extension."""
-        exports.write_whole(Path(path), exports.export(self, exports.kind_of(Path(path))))
-
-    def __repr__(self) -> str:
-        runs = self.trajectories
-        size = f"{runs.runs} runs of {runs.rounds} rounds"
-        return f"<Result: {self.experiment.dataset.name}, {size}, LMC round {runs.lmc_round}>"
-
-
-@dataclass(frozen=True)
-class Sweep:
-    """Several experiments, each labelled by how it differs from the others."""
-
-    labels: list[str]
-    results: list[Result]
-
-    def to_dict(self) -> dict[str, Any]:
-        return exports.comparison_dict(self.labels, self.results)
-
-    def to_frame(self) -> "pd.DataFrame":
-        """One row an experiment: the marks' rounds, the test errors and the six verdicts."""
-        import pandas as pd
-
-        return pd.DataFrame(map(comparison.table_row, self.labels, self.results))
-
-    def figure(self, axes: str = "fit") -> "go.Figure":
-        return _figure(comparison_picture(self.labels, self.results, VIEW_SPECS["axes"].read("axes", axes)))
-
-    def save(self, path: str | Path) -> None:
-        """Write HTML, CSV or JSON, by the file's extension."""
-        kind = exports.kind_of(Path(path))
-        exports.write_whole(Path(path), exports.export_comparison(self.labels, self.results, kind))
+    >>> load("credit").X.shape
+    (1000, 24)
+    """
+    return sources.load(data, _choices(choices))
 
 
 def run(
     data: Any,
     settings: Settings = DEFAULTS,
     *,
+    model: Any = None,
     jobs: int | None = None,
     cache: bool = True,
+    broker: str | None = None,
     progress: Callable[[], object] = lambda: None,
     **choices: Any,
 ) -> Result:
-    """Run one experiment on a bundled name, a path, a DataFrame or a pair (X, y).
+    """Run one experiment. `data` and `choices` are as for `load`.
 
-    `choices` say how to read a table: `target`, `positive`, `drop` and `keep`.
-    `jobs` is the number of threads, and never changes the numbers. `progress` is called after each run.
+    `model` is a scikit-learn-style classifier that has stages, to be trained in place of the learner.
+    `jobs` is the number of cores, and never changes the numbers. `cache=False` leaves the disk alone.
+    `broker` is a Redis URL, to compute on Celery workers. `progress` is called after each run.
+
+    >>> run("heart", Settings(depth=3, runs=4)).to_dict()["lmc"]["arrived_share"]
+    1.0
     """
-    reading = _choices(choices)
-    return _run(Experiment(sources.load(data, reading), settings, reading), jobs, cache, progress)
+    (experiment,) = plan(data, settings, [{}], _choices(choices), model)
+    return compute([experiment], jobs=jobs, cache=cache, broker=broker, progress=_after_each_run(progress))[0]
 
 
 def sweep(
     data: Any = "credit",
-    over: str = "depth",
-    values: Sequence[Any] | None = None,
+    over: str | Sequence[str] | Mapping[str, Iterable[Any] | None] = "depth",
+    values: Iterable[Any] | None = None,
     settings: Settings = DEFAULTS,
     *,
+    model: Any = None,
     jobs: int | None = None,
     cache: bool = True,
+    broker: str | None = None,
     progress: Callable[[], object] = lambda: None,
     **choices: Any,
 ) -> Sweep:
-    """Run one experiment for each value of the setting `over`, or with over="dataset" for each data set."""
-    reading, values = _choices(choices), comparison.sweep_values(over, values, settings)
-    if over == "dataset":
-        experiments = [Experiment(sources.load(each, reading), settings, reading) for each in values]
-    else:
-        dataset = sources.load(data, reading)
-        experiments = [Experiment(dataset, replace(settings, **{over: each}), reading) for each in values]
-    return Sweep(comparison.labels(experiments), [_run(each, jobs, cache, progress) for each in experiments])
+    """Run one experiment for each value of a setting, or for each pair of values of two.
+
+    `over` names a setting or "dataset", or maps one or two of them to their values. Without values, a setting
+    takes its usual ones. The other arguments are as for `run`.
+
+    >>> sweep("heart", {"depth": [1, 6], "label_noise": [0, 0.2]}, settings=Settings(runs=4)).labels[1]
+    'depth 1, label noise 0.2'
+    """
+    if not isinstance(over, str) and values is not None:
+        raise InputError('With several settings, give the values in over: over={"depth": [1, 2], …}.')
+    asked = {over: values} if isinstance(over, str) else over
+    grid = Grid.read(asked if isinstance(asked, Mapping) else dict.fromkeys(asked), _checked(settings))
+    experiments = plan(data, settings, grid.cells, _choices(choices), model)
+    results = compute(experiments, jobs=jobs, cache=cache, broker=broker, progress=_after_each_run(progress))
+    return Sweep(labels(experiments), results, grid)
+
+
+def compare(results: Mapping[str, Result]) -> Sweep:
+    """Lay results of `run` and `trace` side by side, under names of your choice.
+
+    >>> few = Settings(runs=4)
+    >>> compare({"heart": run("heart", few), "sonar": run("sonar", few)}).labels
+    ['heart', 'sonar']
+    """
+    if not (isinstance(results, Mapping) and results):
+        raise InputError('Give compare a dict of results by name, such as {"ours": a, "theirs": b}.')
+    for name, result in results.items():
+        if not isinstance(result, Result):
+            raise InputError(f"“{name}” is a {type(result).__name__}, and not a result of run or trace.")
+    return Sweep([str(name) for name in results], list(results.values()))
 
 
 def trace(
@@ -125,35 +103,83 @@ def trace(
     staged_scores: Iterable[Any],
     bins: int = 100,
     *,
+    scores: str | None = None,
+    test: Any = None,
     score_bins: int | None = None,
     scale: str = "probability",
     positive: Any = None,
 ) -> Result:
-    """Follow anyone's model, from its half log-odds on the training rows: one array for each round."""
+    """Follow a model that you have trained, from one array of scores for each round.
+
+    An array has a score for each row of X, or a column for each class in scikit-learn's order. `scores` says
+    what they are: half_log_odds (the default), log_odds, logits or probability. `test` marks the rows of X
+    that the model was not trained on, by a mask or by their numbers from 0.
+
+    >>> trace([[1], [2], [3], [4]], [0, 0, 1, 1], [[0.4, 0.6, 0.4, 0.6], [0, 0, 1, 1]], scores="probability")
+    <Result: arrays, 1 runs of 2 rounds, LMC round 2>
+    """
     from lmc_dash.experiment.tracing import trace_scores
 
-    dataset = sources.load((X, y), Choices(positive=positive))
-    if len(dataset.y) != len(y):
-        raise InputError("Some rows have no label. Leave them out of X, y and the scores alike.")
-    experiment = Experiment(dataset, Settings(bins=bins, score_bins=score_bins, scale=scale))
-    return Result(*trace_scores(experiment, staged_scores), traced=True)
+    settings = Settings(bins=bins, score_bins=score_bins, scale=scale)
+    experiment = Experiment(load((X, y), positive=positive), settings)
+    return Result(*trace_scores(experiment, y, staged_scores, scores, test), traced=True)
+
+
+def plan(
+    data: Any, settings: Settings, cells: Sequence[Mapping[str, Any]], choices: Choices, model: Any = None
+) -> list[Experiment]:
+    """An experiment for each cell, which changes some settings or the data set. Each table is read once."""
+    learner, settings = None, _checked(settings)
+    if model is not None:
+        from lmc_dash.learners.models import from_estimator
+
+        learner = from_estimator(model)
+        for name in {"learner", *LEARNERS_OWN} & {*settings.changed(), *cells[0]}:
+            raise InputError(f"A model of your own takes no notice of {name}. Set its own parameters instead.")
+        if learner.rounds and "rounds" not in settings.changed():
+            settings = replace(settings, rounds=learner.rounds)
+    tables = {id(source): source for source in (cell.get("dataset", data) for cell in cells)}
+    datasets = {key: sources.load(source, choices) for key, source in tables.items()}
+    return [
+        Experiment(
+            datasets[id(cell.get("dataset", data))],
+            replace(settings, **{name: value for name, value in cell.items() if name != "dataset"}),
+            choices,
+            learner,
+        )
+        for cell in cells
+    ]
+
+
+def compute(experiments: Sequence[Experiment], **how: Any) -> list[Result]:
+    """`how` is as for `get_runs`."""
+    gathered = map(Result.gather, experiments, get_runs(experiments, **how))
+    return [result for result in gathered if result]
+
+
+def _after_each_run(call: Callable[[], object]) -> Callable[[Progress], None]:
+    reported = 0
+
+    def report(progress: Progress) -> None:
+        nonlocal reported
+        while reported < sum(progress.done):
+            reported += 1
+            call()
+
+    return report
+
+
+def _checked(settings: object) -> Settings:
+    if not isinstance(settings, Settings):
+        raise InputError(
+            f"settings must be such as Settings(depth=3), not a {type(settings).__name__}. "
+            "A classifier of your own is given as model=."
+        )
+    return settings
 
 
 def _choices(given: dict[str, Any]) -> Choices:
-    for name in given.keys() - vars(NO_CHOICES).keys():
+    for name in given.keys() - OPTIONS.keys():
         hint = f"Write Settings({name}=...)." if name in SPECS else "See help(lmc_dash.run)."
         raise InputError(f"There is no argument called “{name}”. {hint}")
     return Choices(**given)
-
-
-def _run(experiment: Experiment, jobs: int | None, cache: bool, progress: Callable[[], object]) -> Result:
-    result = Result.gather(experiment, all_runs(experiment, jobs, Store() if cache else None, progress))
-    assert result, "an experiment has at least one run"
-    return result
-
-
-def _figure(drawn: Picture) -> "go.Figure":
-    import plotly.graph_objects as go
-
-    layout = drawn["plane"]["layout"] | drawn["print"] | {"template": "none"}
-    return go.Figure(in_light_theme({"data": drawn["plane"]["data"], "layout": layout}))

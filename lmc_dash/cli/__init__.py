@@ -8,13 +8,21 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
+from lmc_dash.data.choices import OPTIONS
 from lmc_dash.errors import InputError
-from lmc_dash.settings import DEFAULTS, SPECS
+from lmc_dash.settings import DEFAULTS, SPECS, VIEW_SPECS
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}. See {self.prog} --help.")
+
+
+class _Values(argparse.Action):
+    """Keeps each list of values under the number of the --over that it follows."""
+
+    def __call__(self, parser: Any, options: argparse.Namespace, values: Any, flag: Any = None) -> None:
+        options.values = options.values | {max(len(options.over or ()) - 1, 0): values}
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -50,16 +58,32 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("data", help="a bundled data set, such as credit or musk, or a file")
     _experiment_flags(run)
 
-    sweep = command("experiments", "sweep", "run one experiment for each value of a setting")
+    sweep = command("experiments", "sweep", "run one experiment for each value of one or two settings")
     sweep.add_argument(
         "data", nargs="?", default="credit", help="a bundled data set or a file (default: credit)"
     )
     swept = ", ".join(name for name, spec in SPECS.items() if spec.sweep)
     sweep.add_argument(
-        "--over", required=True, type=_setting_name, metavar="SETTING", help=f"{swept} or dataset"
+        "--over",
+        required=True,
+        action="append",
+        type=_setting_name,
+        metavar="SETTING",
+        help=f"{swept} or dataset; give it twice for a grid",
     )
     sweep.add_argument(
-        "--values", nargs="+", help="default: a spread of values, or every real bundled data set"
+        "--values",
+        nargs="+",
+        action=_Values,
+        default={},
+        help="for the --over before it (default: a spread of values, or the paper's data sets)",
+    )
+    sweep.add_argument("--plot", metavar="NAME", help="the figure for --output: plane, heatmap or evidence")
+    sweep.add_argument(
+        "--measure",
+        type=_setting_name,
+        metavar="NAME",
+        help="the table's column that a heat map shows, or that evidence sets against the test error",
     )
     _experiment_flags(sweep)
 
@@ -91,24 +115,25 @@ def _variable(
 
 def _experiment_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print every number as JSON")
-    parser.add_argument("--output", "-o", type=Path, metavar="FILE", help="write .html, .csv or .json")
-    parser.add_argument("--jobs", type=int, metavar="N", help="threads to use (default: one for each core)")
+    parser.add_argument(
+        "--output", "-o", type=Path, metavar="FILE", help="write .html, .csv, .json, .pdf, .svg or .png"
+    )
+    for name, spec in VIEW_SPECS.items():
+        help = f"for the figure: {spec.allowed}"
+        parser.add_argument(f"--{name}", default=spec.choices[0], metavar="NAME", help=help)
+    parser.add_argument("--jobs", type=int, metavar="N", help="cores to use (default: all)")
     parser.add_argument("--no-cache", action="store_true", help="neither read nor write stored runs")
+    parser.add_argument("--broker", metavar="URL", help="a Redis URL, to compute on Celery workers")
     table = parser.add_argument_group("your own data")
-    table.add_argument(
-        "--target",
-        metavar="COLUMN",
-        help="the label's column: a name, or a number from 1 (default: the last)",
-    )
-    table.add_argument("--positive", metavar="CLASS", help="the positive class; all others are negative")
-    table.add_argument("--drop", action="append", metavar="COLUMN", help="leave a column out (repeatable)")
-    table.add_argument(
-        "--keep", action="append", metavar="COLUMN", help="put an identifier column back (repeatable)"
-    )
+    for name, option in OPTIONS.items():
+        action, help = ("append", f"{option.help} (repeatable)") if option.repeatable else ("store", option.help)
+        table.add_argument(f"--{name}", action=action, metavar=option.metavar, help=help)
     settings = parser.add_argument_group("settings")
     for name, spec in SPECS.items():
-        default = "as many as bins" if name == "score_bins" else getattr(DEFAULTS, name)
-        metavar = "NAME" if spec.choices else "N"
-        settings.add_argument(
-            f"--{name.replace('_', '-')}", metavar=metavar, help=f"{spec.allowed} (default: {default})"
-        )
+        flag = f"--{name.replace('_', '-')}"
+        if spec.kind is bool:
+            settings.add_argument(flag, action="store_true", help=spec.help[0].lower() + spec.help[1:-1])
+        else:
+            default = "as many as bins" if name == "score_bins" else getattr(DEFAULTS, name)
+            help = f"{spec.allowed} (default: {default})"
+            settings.add_argument(flag, metavar="NAME" if spec.choices else "N", help=help)

@@ -1,14 +1,13 @@
 """Whether a measure ranks experiments as their test error does."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-FEWEST_EXPERIMENTS = 3  # any two are in perfect order, one way or the other
+from lmc_dash.experiment.comparison import Comparison, Row
 
-Row = Mapping[str, Any]  # of the comparison's table
+PREDICTORS = ("distance", "expressed")
+FEWEST_EXPERIMENTS = 3  # any two are in perfect order, one way or the other
 
 
 @dataclass(frozen=True)
@@ -17,21 +16,22 @@ class Evidence:
 
     dataset: str
     label_noise: float
-    places: list[int]  # in the table
+    rows: dict[int, Row]  # by their places in the comparison
     correlation: float | None  # Spearman's; None with too few experiments, or where nothing varies
 
 
-def evidence(rows: Sequence[Row | None], predictor: str) -> list[Evidence]:
-    """Data sets and noise levels stay apart: pooled, a measure would seem to predict by telling them apart."""
-    groups: dict[tuple[str, str, float], dict[int, tuple[float, float]]] = {}
-    for place, row in enumerate(rows):
-        if row and row[predictor] is not None and row["final_test_error"] is not None:
-            group = groups.setdefault((row["fingerprint"], row["dataset"], row.get("label_noise") or 0.0), {})
-            group[place] = row[predictor], row["final_test_error"]
-    return [
-        Evidence(dataset, noise, list(points), rank_correlation(*np.array(list(points.values())).T))
-        for (_, dataset, noise), points in groups.items()
-    ]
+def evidence(comparison: Comparison, predictor: str) -> list[Evidence]:
+    """Data sets and noise levels stay apart. Pooled, a measure would seem to predict by telling them apart."""
+    groups: dict[tuple[str, str, float], dict[int, Row]] = {}
+    for place, (outcome, row) in enumerate(zip(comparison.results, comparison.rows, strict=True)):
+        if outcome and row and None not in (row[predictor], row["final_test_error"]):
+            group = outcome.experiment.dataset.fingerprint, row["dataset"], row["label_noise"] or 0.0
+            groups.setdefault(group, {})[place] = row
+    found = []
+    for (_, dataset, noise), rows in groups.items():
+        points = np.array([(row[predictor], row["final_test_error"]) for row in rows.values()])
+        found.append(Evidence(dataset, noise, rows, rank_correlation(*points.T)))
+    return found
 
 
 def rank_correlation(first: np.ndarray, second: np.ndarray) -> float | None:

@@ -1,74 +1,130 @@
 """The trajectory of a model that was trained elsewhere."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from lmc_dash.data.dataset import Dataset
 from lmc_dash.errors import InputError
 from lmc_dash.experiment.definition import Experiment, binned
 from lmc_dash.experiment.detail import Recorder
 from lmc_dash.experiment.records import Detail
-from lmc_dash.settings import SCALES, SPECS
+from lmc_dash.learners.scores import KINDS, half_log_odds
+from lmc_dash.settings import SCALES, SPECS, Spec
 from lmc_dash.theory.entropy import entropy
+from lmc_dash.theory.generalisation import baseline_error
 from lmc_dash.theory.geometry import geometry
 from lmc_dash.theory.measures import levels, measure
 from lmc_dash.theory.records import MEASURES
 from lmc_dash.theory.trajectories import ROUNDING, Trajectories
 
 SURE = 400.0  # stands in for an infinite score; its probability is exactly 0 or 1 in float64
+KIND = Spec("Scores", "", kind=str, choices=KINDS)
 
 
 def trace_scores(
-    experiment: Experiment, staged_scores: Iterable[Any]
+    experiment: Experiment, labels: Any, staged_scores: Iterable[Any], kind: str | None, test_rows: Any
 ) -> tuple[Experiment, Trajectories, Detail]:
     """Measure one array of scores a round, without holding more than one."""
     settings, scale = experiment.settings, SCALES.index(experiment.settings.scale)
-    data = binned(experiment.dataset, settings.bins)
-    fixed = geometry(data.identities, data.y)
-    # The rounds cannot be counted in advance, and the model cannot be asked for a decision surface.
-    recorder = Recorder(int(SPECS["rounds"].high), settings.levels, data.codes[:, :1])
-    has_twins = data.identities.max() + 1 < len(data.y)
+    dataset, data = experiment.dataset, binned(experiment.dataset, settings.bins)
+    if len(dataset.y) != np.size(labels):
+        raise InputError("Some rows have no label. Leave them out of X, y and the scores alike.")
+    train, test = _split(dataset, test_rows)
+    identities, y_train, y_test = data.identities[train], data.y[train], data.y[test]
+    fixed = geometry(identities, y_train)
+    recorder = Recorder(settings.levels, data.codes[:, :1])  # the model cannot be asked for a surface
+    has_twins = len(np.unique(identities)) < len(train)
     rounds, unexplained = [], []
-    for number, given in enumerate(staged_scores, start=1):
-        scores = _checked(given, number, len(data.y))
-        values, counts = measure(scores[None], data.y, data.y[:0], settings.levels)
-        recorder.add(scores[None], counts)
-        rounds.append(values[scale, :-1, 0])
+    for scores in _converted(staged_scores, kind, dataset, labels):
+        block = scores[None, ..., np.concatenate([train, test])]
+        values, counts = measure(block, y_train, y_test, settings.levels)
+        recorder.add(block, counts)
+        rounds.append(values[scale, :, 0])
         if has_twins:
-            pairs = data.identities * settings.levels + levels(scores, scale, settings.levels)
+            level = levels(np.ascontiguousarray(scores[..., train]), scale, settings.levels)
+            pairs = identities * (level.max() + 1) + level
             unexplained.append(entropy(np.unique(pairs, return_counts=True)[1]) - fixed.hx)
-    if not rounds:
-        raise InputError("staged_scores is empty. Give one array of scores for each round.")
-    curves = dict(zip(MEASURES[:-1], np.array(rounds).T[:, None], strict=True))
+    curves = dict(zip(MEASURES, np.array(rounds).T[:, None], strict=True))
     curves["ifx"] = np.maximum(curves["ifx"] - (unexplained or 0), 0) / (fixed.hx or 1)
     curves["ify"] = curves["ify"] / fixed.hy
-    dataset = experiment.dataset
+    if not len(test):
+        del curves["test_error"]
     if max(unexplained, default=0) > ROUNDING:
         note = (
             "The model gives different levels to rows that are the same once binned, so I(F;X) is "
             f"H(level) - H(level | X), up to {max(unexplained):.3g} bits less than H(level)."
         )
         dataset = replace(dataset, notes=(*dataset.notes, note))
-    detail = recorder.detail(np.arange(len(data.y)), data.y)
     return (
         replace(experiment, dataset=dataset, settings=replace(settings, rounds=len(rounds), runs=1)),
-        Trajectories(curves, [fixed]),
-        replace(detail, rounds=detail.rounds[detail.rounds <= len(rounds)]),
+        Trajectories(curves, [fixed], np.array([baseline_error(y_train, y_test)]) if len(test) else None),
+        recorder.detail(data, train, y_train),
     )
 
 
-def _checked(given: Any, number: int, rows: int) -> np.ndarray:
+def _split(dataset: Dataset, test_rows: Any) -> tuple[np.ndarray, np.ndarray]:
+    is_test = np.zeros(len(dataset.y), bool)
+    if test_rows is not None and np.size(test_rows):
+        given = np.asarray(test_rows)
+        if given.dtype != bool and given.size == len(is_test):  # which as numbers would leave nothing sensible
+            raise InputError("test has an entry for every row, so it must be a mask of True and False.")
+        try:
+            is_test[given] = True
+        except IndexError:
+            raise InputError(
+                f"test must be a mask of all {len(is_test):,} rows of X, or the numbers of some, from 0."
+            ) from None
+    for absent in set(dataset.y.tolist()) - set(dataset.y[~is_test].tolist()):
+        raise InputError(f"Every row of the class “{dataset.classes[absent]}” is a test row.")
+    return np.flatnonzero(~is_test), np.flatnonzero(is_test)
+
+
+def _converted(
+    staged_scores: Iterable[Any], kind: str | None, dataset: Dataset, labels: Any
+) -> Iterator[np.ndarray]:
+    """Each round's half log-odds: one a row, or classes x rows."""
+    read_as = KIND.read("scores", kind or "half_log_odds")
+    # The model's columns are in scikit-learn's order. Any row of a class tells which is that class's.
+    names, model_classes = np.unique(np.ravel(labels), return_inverse=True)
+    columns = model_classes[np.unique(dataset.y, return_index=True)[1]]
+    lowest, highest, number = np.inf, -np.inf, 0
+    for number, given in enumerate(staged_scores, start=1):
+        scores = _checked(given, number, len(dataset.y), len(names), len(dataset.classes))
+        lowest, highest = min(lowest, scores.min()), max(highest, scores.max())
+        if read_as == "probability" and not -1e-6 <= lowest <= highest <= 1 + 1e-6:
+            raise InputError(f"The scores of round {number} are not probabilities: some lie outside 0 to 1.")
+        converted = half_log_odds(scores, read_as)
+        if scores.ndim == 2:
+            by_class = converted if converted.ndim == 2 else np.stack([-converted, converted])
+            converted = by_class[columns[1] if len(columns) == 2 else columns]
+        yield converted
+    if not number:
+        raise InputError("staged_scores is empty. Give one array of scores for each round.")
+    if kind is None and lowest >= 0 and 0 < highest <= 1:
+        raise InputError(
+            'Every score lies between 0 and 1, as probabilities do. Give scores="probability" if they are, '
+            'or scores="half_log_odds" if they are not.'
+        )
+
+
+def _checked(given: Any, number: int, rows: int, labels: int, classes: int) -> np.ndarray:
     SPECS["rounds"].read("The number of rounds", number)
     try:
         scores = np.asarray(given, dtype=np.float64).squeeze()
     except (TypeError, ValueError) as error:
         raise InputError(f"The scores of round {number} are not numbers: {error}") from error
-    if scores.shape != (rows,):
+    if scores.shape == (rows,) and classes > 2:
         raise InputError(
-            f"The scores of round {number} have shape {scores.shape}, but there are {rows:,} labelled rows. "
-            "Give one array for each round, with one score for each row."
+            f"There are {classes} classes, but one score for each row. Give a column for each class, "
+            "or name with positive= the class that the scores are for."
+        )
+    if scores.shape not in ((rows,), (rows, labels)):
+        raise InputError(
+            f"The scores of round {number} have shape {scores.shape}, but there are {rows:,} labelled rows of "
+            f"{labels} classes. Give one array for each round, with a score for each row, or each row and class."
         )
     if np.isnan(scores).any():
         raise InputError(f"The scores of round {number} hold NaN.")

@@ -1,92 +1,190 @@
-"""Several experiments on one plane, with their errors beside it."""
+"""The picture of several experiments: their planes, a heat map, or the evidence plot."""
 
-from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from statistics import median
+from typing import Any
 
-import numpy as np
-
-from lmc_dash.experiment.comparison import table_row
-from lmc_dash.experiment.outcome import Outcome
-from lmc_dash.figures import panels, plane
-from lmc_dash.figures.marks import STYLES
-from lmc_dash.figures.picture import framed
+from lmc_dash.errors import InputError
+from lmc_dash.experiment.comparison import Comparison
+from lmc_dash.experiment.evidence import PREDICTORS, Evidence, evidence
+from lmc_dash.experiment.grid import Grid
+from lmc_dash.figures import planes, study
+from lmc_dash.figures.captions import caption, for_print, title
+from lmc_dash.figures.multiples import printed_size
 from lmc_dash.figures.schema import Panel, Picture
-from lmc_dash.figures.theme import Figure, colour, spaced_rounds, text
-from lmc_dash.theory.trajectories import Trajectories
+from lmc_dash.figures.series import series_style
+from lmc_dash.figures.study import MEASURES
+from lmc_dash.figures.theme import Figure
+from lmc_dash.settings import SPECS, VIEW_SPECS, Spec
 
-SERIES_SYMBOLS = ("circle", "square", "diamond", "triangle-up")
-SERIES_COLOURS = 7
-
-Named = Sequence[tuple[int, str, Trajectories]]  # each experiment's number, label and runs
-
-
-class Series(NamedTuple):
-    colour: str
-    symbol: str
-    dash: str
-
-
-def series_style(number: int) -> Series:
-    """The look of one experiment among several. No two of the first 28 share both colour and symbol."""
-    dash = "solid" if number < SERIES_COLOURS else "6px,3px"
-    return Series(f"series-{number % SERIES_COLOURS}", SERIES_SYMBOLS[number % len(SERIES_SYMBOLS)], dash)
+MOST_PLANES = 24
+PLOTS = ("plane", "heatmap", "evidence")
+ABOUT_PREDICTORS = {
+    "distance": "How far from the star the mean ends. If compression explains generalisation, the nearer "
+    "experiments have less test error, and ρ is near +1.",
+    "expressed": "How much the runs disagree about rows that they have not seen. It needs no test label. "
+    "A model that has learnt nothing also has none.",
+}
+ABOUT_RHO = "ρ is Spearman's rank correlation: +1 if it ranks the experiments as test error does, −1 if in reverse."
 
 
-def comparison_picture(
-    labels: Sequence[str], outcomes: Sequence[Outcome | None], axes: str = "fit"
+@dataclass(frozen=True)
+class Look:
+    """How a comparison is drawn. None leaves a choice to `for_experiments`."""
+
+    show: str = "mean"
+    axes: str = "fit"
+    plot: str | None = None
+    measure: str | None = None
+
+    def __post_init__(self) -> None:
+        choices = {"plot": PLOTS, "measure": tuple(MEASURES)}
+        specs = VIEW_SPECS | {name: Spec(name, "", kind=str, choices=each) for name, each in choices.items()}
+        for name, given in vars(self).items():
+            if given is not None:
+                object.__setattr__(self, name, specs[name].read(name, given))
+
+    def for_experiments(self, count: int, grid: Grid | None, held_out: bool) -> "Look":
+        """With every choice made, or an InputError if these experiments cannot be drawn so."""
+        plots = plots_for(count, grid)
+        plot = self.plot or (plots[0] if not self.measure or not grid else "heatmap")
+        if plot not in plots:
+            needs = "a sweep" if plot == "heatmap" else f"at most {MOST_PLANES} experiments"
+            raise InputError(f"The plot {plot} takes {needs}. Choose {' or '.join(plots)}.")
+        usual = "final_test_error" if plot != "evidence" else "expressed" if held_out else "distance"
+        measure = self.measure or usual
+        if plot == "evidence" and measure not in PREDICTORS:
+            raise InputError(f"The evidence plot's measure is {' or '.join(PREDICTORS)}, not {measure}.")
+        if MEASURES[measure].needs_held_out and not held_out:
+            raise InputError(f"The measure {measure} is taken only with the setting held_out on.")
+        return Look(self.show, self.axes, plot, measure)
+
+
+def plots_for(count: int, grid: Grid | None) -> list[str]:
+    """Those that can be drawn, the usual one first."""
+    plots = [plot for plot, fits in zip(PLOTS, (count <= MOST_PLANES, grid, True), strict=True) if fits]
+    return sorted(plots, key=lambda plot: plot != "heatmap") if grid and len(grid.over) == 2 else plots
+
+
+def comparison_picture(comparison: Comparison, look: Look, asked_runs: Sequence[int] = ()) -> Picture:
+    """`asked_runs` has the runs that each experiment is to have, if some may still be missing."""
+    held_out = any(outcome.held_out for outcome in comparison.outcomes)
+    look = look.for_experiments(len(comparison.labels), comparison.grid, held_out)
+    if look.plot == "plane":
+        return _planes(comparison, look)
+    assert look.measure
+    if look.plot == "evidence":
+        return _evidence(comparison, look.measure)
+    return _heat_map(comparison, look.measure, asked_runs)
+
+
+def _planes(comparison: Comparison, look: Look) -> Picture:
+    pairs = enumerate(zip(comparison.labels, comparison.results, strict=True))
+    named = [planes.Named(number, label, outcome) for number, (label, outcome) in pairs if outcome]
+    count, errors = len(comparison.labels), planes.error_panels(named)
+    headline = f"{count} experiment{'' if count == 1 else 's'} side by side."
+    if look.show == "mean" and planes.share_a_star(named):
+        sentence = "Each path starts at its own symbol and heads for the star."
+        figure = planes.overlay(named, look.axes)
+        return _picture(comparison, figure, errors, (headline, sentence), "", coloured=True)
+    figure = planes.apart(named, look.show, look.axes)
+    sentence = "Each has a plane of its own, with its own marks and star."
+    region = "A model can only be in the shaded region, whose dashed edges are lossless and maximally compressed."
+    picture = _picture(comparison, figure, errors, (headline, sentence), region, coloured=True)
+    picture["legend"] = planes.legend(named)
+    return picture
+
+
+def _heat_map(comparison: Comparison, name: str, asked_runs: Sequence[int]) -> Picture:
+    assert comparison.grid
+    measure = MEASURES[name]
+    over = " and ".join(SPECS[each].label.lower() if each in SPECS else "data set" for each in comparison.grid.over)
+    headline = f"{measure.label}, by {over}."
+    rows = sorted((row for row in comparison.rows if row and row[name] is not None), key=lambda row: row[name])
+    sentence = "No experiment has a value for it."
+    if rows:
+        least, most = (f"{measure.spelt(row[name])} ({row['experiment']})" for row in (rows[0], rows[-1]))
+        sentence = f"From {least} to {most}."
+    if any(row and row["runs"] < runs for row, runs in zip(comparison.rows, asked_runs, strict=False)):
+        sentence += " A number in brackets still lacks runs."
+    figure = study.heat_map(comparison, comparison.grid, name, asked_runs)
+    beside = [_evidence_panel(comparison, predictor) for predictor in PREDICTORS]
+    return _picture(comparison, figure, beside, (headline, sentence), f"{headline} {sentence}", still=True)
+
+
+def _evidence(comparison: Comparison, predictor: str) -> Picture:
+    groups = evidence(comparison, predictor)
+    headline = f"Does {MEASURES[predictor].label.lower()} predict test error?"
+    figure = study.evidence_plot(groups, comparison.grid, predictor) if groups else _nothing(comparison)
+    # With one group, its own panel would only repeat the main figure.
+    others = [each for each in PREDICTORS if each != predictor or len(groups) > 1]
+    beside = [_evidence_panel(comparison, each) for each in others]
+    sentence = f"{_finding(groups)} {ABOUT_RHO}".strip()
+    return _picture(comparison, figure, beside, (headline, sentence), f"A point is an experiment. {sentence}", still=True)
+
+
+def _finding(groups: Sequence[Evidence]) -> str:
+    found = [group.correlation for group in groups if group.correlation is not None]
+    if len(found) < 2:
+        return ""
+    positive = sum(each > 0 for each in found)
+    return f"The median ρ is {study.signed(median(found))}, and {positive} of {len(found)} are positive."
+
+
+def _evidence_panel(comparison: Comparison, predictor: str) -> Panel:
+    groups, words = evidence(comparison, predictor), MEASURES[predictor].label
+    if not groups:
+        figure = _nothing(comparison)
+    elif len(groups) == 1:
+        figure = study.evidence_panel(groups[0], comparison.grid, predictor)
+        words += f": {study.correlation_in_words(groups[0])}"
+    elif any(group.correlation is not None for group in groups):
+        figure = study.correlations_panel(groups)
+    else:
+        figure = study.message("ρ takes three experiments that differ, on one data set and level of noise.")
+    help = f"{ABOUT_PREDICTORS[predictor]} {ABOUT_RHO} Data sets and levels of label noise are never pooled."
+    return {"name": f"{predictor}-evidence", "title": words, "help": help, "figure": figure}
+
+
+def _nothing(comparison: Comparison) -> Figure:
+    if all(row["final_test_error"] is None for row in comparison.rows if row):
+        return study.message("These have no test rows.")
+    return study.message("Expressed information is measured with Held-out rows on, and at least two runs.")
+
+
+def _picture(
+    comparison: Comparison,
+    figure: Figure,
+    beside: list[Panel],
+    narration: tuple[str, str],
+    explanation: str,
+    coloured: bool = False,
+    still: bool = False,
 ) -> Picture:
-    """Experiments that have no runs yet keep their place, so that colours and rows never move."""
-    present = [(number, outcome) for number, outcome in enumerate(outcomes) if outcome]
-    named = [(number, labels[number], outcome.trajectories) for number, outcome in present]
-    errors = [
-        compared_errors(named, "test_error", "test-errors", "Test error", panels.TEST_HELP),
-        compared_errors(named, "train_error", "train-errors", "Training error", panels.TRAIN_HELP),
-    ]
-    drawn = framed(overlay(named, axes), errors, [outcome for _, outcome in present])
-    drawn["series"] = [
-        series_style(number)._asdict()
-        | {"label": label}
-        | ({"row": table_row(label, outcome), "evidence": _evidence(outcome)} if outcome else {})
-        for number, (label, outcome) in enumerate(zip(labels, outcomes, strict=True))
-    ]
-    return drawn
+    """`explanation` is what a printed figure must say of itself, beyond its legend."""
+    outcomes = comparison.outcomes
+    words = caption(outcomes)
+    plots = sum(name.startswith("xaxis") for name in figure["layout"])
+    return {
+        "rounds": 1 if still else max(outcome.trajectories.rounds for outcome in outcomes),
+        "still": still,
+        "plane": figure,
+        "print": for_print(figure, f"{explanation} {words}".strip(), *printed_size(plots)),
+        "caption": words,
+        "title": title(outcomes),
+        "panels": beside,
+        "sentences": [narration],
+        "series": [_series(comparison, place, coloured) for place in range(len(comparison.labels))],
+    }
 
 
-def _evidence(outcome: Outcome) -> dict[str, str]:
-    return {name: check.evidence for name, check in outcome.claims.items()}
-
-
-def overlay(named: Named, axes: str = "fit") -> Figure:
-    """Each experiment's path and star. A star that several share is nobody's colour."""
-    corners = [(round(runs.geometry.lmc_x, 3), round(runs.geometry.lmc_y, 3)) for _, _, runs in named]
-    sharing, paths, stars = Counter(corners), [], {}
-    for (number, label, runs), corner in zip(named, corners, strict=True):
-        hue, symbol, dash = series_style(number)
-        line = plane.path(runs, spaced_rounds(runs.rounds, plane.MOST_GRID_ROUNDS), ())
-        line |= {"name": text(label), "line": {"color": colour(hue), "width": 2, "dash": dash}}
-        line["hovertemplate"] = "%{fullData.name}<br>" + line["hovertemplate"]
-        start = {"color": colour(hue), "symbol": symbol, "size": 8}
-        paths += [line | {"showlegend": False}, plane.point(runs.point(1), text(label), start)]
-        shared = sharing[corner] > 1
-        star = {"symbol": "star", "size": 15, "line": {"color": colour("card"), "width": 1}}
-        star["color"] = colour("star" if shared else hue)
-        name = STYLES["lmc"].label if shared else f"LMC of {text(label)}"
-        place = runs.geometry.lmc_x, runs.geometry.lmc_y
-        stars[corner] = plane.point(place, name, star) | {"showlegend": len(sharing) == 1}
-    window = plane.window([runs for _, _, runs in named], axes)
-    # Each star has a region of its own, and several would hide the trajectories.
-    shapes = plane.region(named[0][2], window) if len(sharing) == 1 else []
-    return {"data": [*paths, *stars.values()], "layout": plane.frame(window, shapes)}
-
-
-def compared_errors(named: Named, measure: str, name: str, title: str, help: str) -> Panel:
-    lines = []
-    for number, label, runs in named:
-        hue, _, dash = series_style(number)
-        rounds = spaced_rounds(runs.rounds, plane.MOST_GRID_ROUNDS)
-        lines.append(panels.curve(rounds, runs.mean[measure][rounds - 1], text(label, 30), hue, ".2%", dash))
-    values = np.concatenate([line["y"] for line in lines])
-    frame = panels.by_round(max(runs.rounds for _, _, runs in named), panels.error_axis(values.min(), values.max()))
-    frame["hovermode"] = "x unified" if len(lines) <= 6 else "closest"
-    return {"name": name, "title": title, "help": help, "figure": {"data": lines, "layout": frame}, "cursor": True}
+def _series(comparison: Comparison, place: int, coloured: bool) -> dict[str, Any]:
+    """A line of the table. An experiment with no runs yet has one too, so that colours and rows never move."""
+    series = series_style(place)._asdict() | {"label": comparison.labels[place]}
+    if not coloured:
+        series["colour"] = None
+    if outcome := comparison.results[place]:
+        series["row"] = comparison.rows[place]
+        series["evidence"] = {name: check.evidence for name, check in outcome.claims.items()}
+    return series

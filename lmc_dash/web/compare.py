@@ -1,53 +1,81 @@
-"""Compare: pinned experiments, or a sweep, laid over each other."""
+"""Compare: pinned experiments, or a sweep of one or two settings."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 from urllib.parse import urlencode
 
 from dash import html
 
-from lmc_dash import components
+from lmc_dash import components, exports
 from lmc_dash.components import attributes
-from lmc_dash.data.catalogue import PAPER_SETS
 from lmc_dash.data.choices import NO_CHOICES
-from lmc_dash.experiment.comparison import labels
+from lmc_dash.errors import InputError
+from lmc_dash.experiment.comparison import Comparison, labels
+from lmc_dash.experiment.evidence import PREDICTORS
 from lmc_dash.experiment.grid import SWEEPS, Grid
-from lmc_dash.figures import exports
-from lmc_dash.figures.picture import comparison_picture
+from lmc_dash.figures.comparison import PLOTS, Look, comparison_picture, plots_for
+from lmc_dash.figures.study import MEASURES
 from lmc_dash.settings import SPECS
 from lmc_dash.web import controls
 from lmc_dash.web.links import SOURCE, Address, Changes, Link, dataset_name, spelt
+from lmc_dash.web.presets import preset_links
 from lmc_dash.web.view import PICTURE, Menu, Parts, Readings, Scene, View
 
-PINS = "pins"  # in the menu of what to compare
+NO_SWEEP = "none"  # in the menus of what to sweep
+VALUES = {"sweep": "values", "sweep2": "values2"}  # the parameters that name a setting, and its values
+PARAMETERS = ("sweep", "values", "sweep2", "values2", "reading", "plot", "measure")
+PLOT_WORDS = {"plane": "planes", "heatmap": "heat map", "evidence": "evidence"}
 
 
-def swept(link: Link) -> str:
+def swept(link: Link, parameter: str = "sweep") -> str:
     """The setting that is swept, or nothing if the pins are shown."""
-    return link.get("sweep").strip().lower().replace("-", "_") or ("" if link.pins else "depth")
+    named = link.get(parameter).strip().lower().replace("-", "_")
+    if named or parameter != "sweep" or link.pins:
+        return named
+    return next(name for name in ("depth", "width", "bins") if link.address.settings.obeys(name))
 
 
-def grid(link: Link) -> Grid:
-    return Grid.read({swept(link): link.get("values") or None}, link.address.settings)
+def grid(link: Link) -> Grid | None:
+    if not swept(link):
+        return None
+    if swept(link) == swept(link, "sweep2"):
+        raise InputError("sweep and sweep2 must name different settings.")
+    asked = {swept(link, name): link.get(values) or None for name, values in VALUES.items() if swept(link, name)}
+    return Grid.read(asked, link.address.settings)
 
 
 def experiments(link: Link) -> list[Address]:
-    if not swept(link):
-        return list(link.pins)
-    base = link.address
-    # `reading` says how a table in a sweep of data sets is read.
-    readings = {each.dataset: each.choices for each in [base, *map(Address.read, link.all("reading"))]}
-    addresses = []
-    for cell in grid(link).cells:
-        name = dataset_name(cell.pop("dataset", base.dataset))
-        addresses.append(Address(name, readings.get(name, NO_CHOICES), replace(base.settings, **cell)))
+    addresses, base = list(link.pins), link.address
+    if cells := grid(link):
+        # `reading` says how a table in a sweep of data sets is read.
+        readings = {each.dataset: each.choices for each in [base, *map(Address.read, link.all("reading"))]}
+        addresses = []
+        for cell in cells.cells:
+            name = dataset_name(cell.pop("dataset", base.dataset))
+            addresses.append(Address(name, readings.get(name, NO_CHOICES), replace(base.settings, **cell)))
+    look(replace(link, shown=tuple(addresses)))
     return addresses
 
 
+def look(link: Link) -> Look:
+    """A plot or a measure that these experiments do not allow gives way to the usual one."""
+    asked = Look(link.get("show"), link.get("axes"), link.get("plot") or None, link.get("measure") or None)
+    count, held_out = len(link.shown), any(each.settings.held_out for each in link.shown)
+    for fallback in (asked, replace(asked, measure=None)):
+        with suppress(InputError):
+            return fallback.for_experiments(count, grid(link), held_out)
+    return Look(asked.show, asked.axes).for_experiments(count, grid(link), held_out)
+
+
+def comparison(scene: Scene) -> Comparison:
+    return Comparison(labels(scene.experiments), scene.outcomes, grid(scene.link))
+
+
 def draw(scene: Scene) -> Parts:
-    link, names = scene.link, labels(scene.experiments)
-    rows = [_row_name(link, address, name) for address, name in zip(link.shown, names, strict=True)]
-    return {PICTURE: components.content(comparison_picture(names, scene.outcomes, link.get("axes")), rows)}
+    link, compared = scene.link, comparison(scene)
+    rows = [_row_name(link, address, name) for address, name in zip(link.shown, compared.labels, strict=True)]
+    return {PICTURE: components.content(comparison_picture(compared, look(link), scene.total), rows)}
 
 
 def _row_name(link: Link, address: Address, name: str) -> list[Any]:
@@ -61,52 +89,77 @@ def _row_name(link: Link, address: Address, name: str) -> list[Any]:
     return [opener, unpin]
 
 
-def export(scene: Scene, kind: str, paused_at: int | None) -> str | bytes:
-    named = [each for each in zip(labels(scene.experiments), scene.outcomes, strict=True) if each[1]]
-    names, outcomes = zip(*named, strict=True)
-    return exports.export_comparison(names, outcomes, kind, scene.link.get("axes"))
+def export(scene: Scene, kind: str, paused_at: int | None) -> bytes:
+    return exports.export_comparison(comparison(scene), kind, look(scene.link), paused_at)
 
 
 def header(scene: Scene, menu: Menu) -> html.Section:
-    link, over = scene.link, swept(scene.link)
-    options = {PINS: "Pinned experiments"}
-    for name in SWEEPS:
-        if name not in SPECS or link.address.settings.obeys(name) or name == over:
-            options[name] = f"Sweep: {SPECS[name].label.lower() if name in SPECS else 'data set'}"
-    if over == "dataset":
-        names = {
-            each.dataset: found.dataset.name
-            for each, found in zip(link.shown, scene.experiments, strict=True)
-        }
-        values = controls.menu("values", "Data sets", controls.dataset_options(menu, names), list(names))
-    elif over:
-        text = " ".join(map(spelt, grid(link).values[0]))
-        values = controls.text_field("values", "Values to sweep, with spaces between", text)
+    link, cells = scene.link, grid(scene.link)
+    parts = [html.Span("Compare", className="label"), *_sweep_controls(scene, menu, "sweep")]
+    if cells:
+        parts += _sweep_controls(scene, menu, "sweep2")
     else:
-        values = html.P("Set the controls below, then pin them to add a trajectory.", className="hint")
-    paper = {"view": "compare", "sweep": "dataset", "runs": link.get("runs") or None}
-    paper |= {"values": " ".join(PAPER_SETS) if tuple(SWEEPS["dataset"]) != tuple(PAPER_SETS) else None}
-    replicate = html.A(
-        "Replicate the whole paper",
-        id="replicate",
-        href="?" + urlencode({name: value for name, value in paper.items() if value}),
-        **attributes(data_tip="The paper's data sets, at its settings and your number of runs."),
-    )
-    chooser = controls.menu("sweep", "What to compare", controls.options_of(options), over or PINS)
-    fields = html.Div([html.Span("Compare", className="label"), chooser, values], className="control stacked")
-    return html.Section([fields, replicate], id="comparing", **attributes(aria_label="What to compare"))
+        parts.append(html.P("Set the controls below, then pin them to add a trajectory.", className="hint"))
+    chosen, plots = look(link), plots_for(len(link.shown), cells)
+    assert chosen.plot
+    options = controls.options_of({plot: PLOT_WORDS[plot] for plot in PLOTS if plot in plots})
+    parts.append(controls.segments("plot", "Plot", options, chosen.plot))
+    if chosen.plot != "plane":
+        measures = {name: MEASURES[name].label for name in (MEASURES if chosen.plot == "heatmap" else PREDICTORS)}
+        parts.append(controls.menu("measure", "Measure", controls.options_of(measures), chosen.measure))
+        subject = "cell" if chosen.plot == "heatmap" else "point"
+        parts.append(html.P(f"Click a {subject} to open its experiment.", className="hint"))
+    fields = html.Div(parts, className="control stacked")
+    return html.Section([fields, preset_links(link)], id="comparing", **attributes(aria_label="What to compare"))
+
+
+def _sweep_controls(scene: Scene, menu: Menu, parameter: str) -> list[Any]:
+    """The menu of what to sweep, and the values of the setting that is chosen there."""
+    link, over, is_first = scene.link, swept(scene.link, parameter), parameter == "sweep"
+    options = {NO_SWEEP: "Pinned experiments" if is_first else "No second setting"}
+    for name in SWEEPS:
+        is_obeyed = any(each.settings.obeys(name) for each in (link.address, *link.shown))
+        if name == over or (is_obeyed and (is_first or name != swept(link))):
+            words = SPECS[name].label.lower() if name in SPECS else "data set"
+            options[name] = f"Sweep: {words}" if is_first else f"By: {words}"
+    label = "What to compare" if is_first else "A second setting to sweep"
+    parts: list[Any] = [controls.menu(parameter, label, controls.options_of(options), over or NO_SWEEP)]
+    cells = grid(link)
+    if over == "dataset":
+        names = {each.dataset: found.dataset.name for each, found in zip(link.shown, scene.experiments, strict=True)}
+        parts.append(controls.menu(VALUES[parameter], "Data sets", controls.dataset_options(menu, names), list(names)))
+    elif cells and over:
+        text = " ".join(map(spelt, cells.values[cells.over.index(over)]))
+        parts.append(controls.text_field(VALUES[parameter], f"Values of {over}, with spaces between", text))
+    return parts
 
 
 def edit(link: Link, name: str, value: Any, readings: Readings) -> Changes:
+    if name == "sweep" and value == NO_SWEEP:
+        return dict.fromkeys(PARAMETERS) | ({} if link.pins else {"pin": link.address.query})
     if name == "sweep":
-        fresh = {"sweep": None if value == PINS else value, "values": None, "reading": None}
-        return fresh | ({"pin": link.address.query} if value == PINS and not link.pins else {})
+        second = {"sweep2": None, "values2": None} if value == swept(link, "sweep2") else {}
+        return {"sweep": value, "values": None, **second}
+    kept = {"sweep": swept(link) or None}
+    if name == "sweep2":
+        return kept | {"sweep2": None if value == NO_SWEEP else value, "values2": None, "plot": None}
+    if name == "plot":
+        return {"plot": value, "measure": None}
+    if name == "measure":
+        needed = value in MEASURES and MEASURES[value].needs_held_out
+        return {"plot": look(link).plot, "measure": value} | (_with_held_out(link) if needed else {})
     if not isinstance(value, list):
-        return {"sweep": swept(link), "values": value}
+        return kept | {name: value}
     known = {**readings, **{each.dataset: urlencode(each.source) for each in link.shown}}
     sources = [Address.read(known[each]) for each in value if each in known]
     read = [urlencode(each.source) for each in sources if each.choices != NO_CHOICES]
-    return {"sweep": "dataset", "values": " ".join(map(str, value)), "reading": read}
+    return kept | {name: " ".join(map(str, value)), "reading": read}
+
+
+def _with_held_out(link: Link) -> Changes:
+    if swept(link):
+        return {"held_out": 1}
+    return {"pin": [replace(pin, settings=replace(pin.settings, held_out=True)).query for pin in link.pins]}
 
 
 def private(link: Link) -> Changes:
@@ -117,18 +170,23 @@ def private(link: Link) -> Changes:
     return hidden
 
 
+def _hidden(link: Link) -> tuple[str, ...]:
+    unused = () if look(link).plot == "plane" else ("show", "axes")
+    return *unused, swept(link), swept(link, "sweep2")
+
+
 COMPARE = View(
     "compare",
     "Compare",
     draw,
     export,
     experiments,
-    parameters=("sweep", "values", "reading"),
-    entry=lambda link: {"sweep": None, "values": None, "reading": None} if link.pins else {},
+    parameters=PARAMETERS,
+    entry=lambda link: {"show": None} | (dict.fromkeys(PARAMETERS) if link.pins else {}),
     tab=lambda link: f"Compare ({len(link.pins)})" if link.pins else "Compare",
     private=private,
-    hidden=lambda link: ("show", swept(link)),
+    hidden=_hidden,
     header=header,
-    fields=("sweep", "values"),
+    fields=("sweep", "values", "sweep2", "values2", "plot", "measure"),
     edit=edit,
 )
