@@ -135,7 +135,9 @@ def plan(
 
         learner = from_estimator(model)
         for name in {"learner", *LEARNERS_OWN} & {*settings.changed(), *cells[0]}:
-            raise InputError(f"A model of your own takes no notice of {name}. Set its own parameters instead.")
+            raise InputError(
+                f"A model of your own takes no notice of {name}. Set its own parameters instead."
+            )
         if learner.rounds and "rounds" not in settings.changed():
             settings = replace(settings, rounds=learner.rounds)
     tables = {id(source): source for source in (cell.get("dataset", data) for cell in cells)}

@@ -31,7 +31,9 @@ def export(
     if kind == "csv":
         columns = outcome.columns()
         rows = zip(*(column.tolist() for column in columns.values()), strict=True)
-        return _csv([[*columns, "dataset", "target"], *([*row, dataset.name, dataset.target] for row in rows)])
+        return _csv(
+            [[*columns, "dataset", "target"], *([*row, dataset.name, dataset.target] for row in rows)]
+        )
     return _drawn(picture(outcome, show, axes), kind, dataset.name, dataset.credit, paused_at)
 
 
@@ -48,7 +50,9 @@ def export_comparison(comparison: Comparison, kind: str, look: Look, paused_at: 
 
 def printable(drawn: Picture) -> Figure:
     """The main figure as it stands alone: with real colours, a legend and a caption."""
-    return in_light_theme({"data": drawn["plane"]["data"], "layout": drawn["plane"]["layout"] | drawn["print"]})
+    return in_light_theme(
+        {"data": drawn["plane"]["data"], "layout": drawn["plane"]["layout"] | drawn["print"]}
+    )
 
 
 def _drawn(drawn: Picture, kind: str, title: str, credit: str, paused_at: int | None) -> bytes:

@@ -78,7 +78,9 @@ class Sweep(Comparison):
             for predictor in PREDICTORS
             for each in evidence(self, predictor)
         ]
-        return pd.DataFrame(rows, columns=["dataset", "label_noise", "predictor", "experiments", "correlation"])
+        return pd.DataFrame(
+            rows, columns=["dataset", "label_noise", "predictor", "experiments", "correlation"]
+        )
 
     def figure(
         self, axes: str = "fit", *, show: str = "mean", plot: str | None = None, measure: str | None = None
@@ -96,7 +98,9 @@ class Sweep(Comparison):
         exports.write_whole(Path(path), exports.export_comparison(self, kind, Look(**look)))
 
     def __repr__(self) -> str:
-        return f"<Sweep of {len(self.labels)}: {'; '.join(self.labels[:6])}{'; …' if self.labels[6:] else ''}>"
+        return (
+            f"<Sweep of {len(self.labels)}: {'; '.join(self.labels[:6])}{'; …' if self.labels[6:] else ''}>"
+        )
 
 
 def _figure(drawn: Picture) -> "go.Figure":

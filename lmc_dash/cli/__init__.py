@@ -126,7 +126,9 @@ def _experiment_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--broker", metavar="URL", help="a Redis URL, to compute on Celery workers")
     table = parser.add_argument_group("your own data")
     for name, option in OPTIONS.items():
-        action, help = ("append", f"{option.help} (repeatable)") if option.repeatable else ("store", option.help)
+        action, help = (
+            ("append", f"{option.help} (repeatable)") if option.repeatable else ("store", option.help)
+        )
         table.add_argument(f"--{name}", action=action, metavar=option.metavar, help=help)
     settings = parser.add_argument_group("settings")
     for name, spec in SPECS.items():

@@ -99,7 +99,11 @@ def _summary(result: Result) -> str:
 def _table(swept: Sweep) -> str:
     rows = [row for row in swept.rows if row]
     rounds = {"train_min": "Train min", "test_min": "Test min", "margin_max": "Margin max", "lmc": "LMC"}
-    numbers = {"least_test_error": "Least error", "final_test_error": "Final error", "distance": "To the star"}
+    numbers = {
+        "least_test_error": "Least error",
+        "final_test_error": "Final error",
+        "distance": "To the star",
+    }
     if any(row["expressed"] is not None for row in rows):
         numbers["expressed"] = "Expressed"
     lines = [["", *rounds.values(), *numbers.values(), *(claim.short for claim in CLAIMS.values())]]

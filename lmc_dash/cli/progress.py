@@ -11,7 +11,9 @@ from lmc_dash.jobs import Progress, in_words
 @contextmanager
 def progress_bar(runs: int) -> Iterator[Callable[[Progress], None]]:
     """It moves with the rounds, so it also moves during one long run."""
-    with tqdm(total=1, bar_format="{percentage:3.0f}%|{bar}| {desc}", disable=None, leave=False, miniters=0) as bar:
+    with tqdm(
+        total=1, bar_format="{percentage:3.0f}%|{bar}| {desc}", disable=None, leave=False, miniters=0
+    ) as bar:
 
         def report(progress: Progress) -> None:
             left = f", {in_words(progress.seconds_left)} left" if progress.seconds_left else ""

@@ -27,9 +27,16 @@ def table(series: Sequence[Mapping[str, Any]], names: Sequence[Any]) -> list[Any
     columns = [column for group in groups.values() for column in group]
     claims = [term(claim.short, f"{claim.title}. {claim.help}") for claim in CLAIMS.values()]
     headings = [*(heading for heading, _ in columns), *claims]
-    spans = {name: len(group) for name, group in groups.items() if group} | {"The paper's claims": len(claims)}
-    over = [html.Th(name, colSpan=span, scope="colgroup") if name else html.Td() for name, span in spans.items()]
-    head = [html.Tr([html.Td(), *over]), html.Tr([html.Th(h, scope="col") for h in ["Experiment", *headings]])]
+    spans = {name: len(group) for name, group in groups.items() if group} | {
+        "The paper's claims": len(claims)
+    }
+    over = [
+        html.Th(name, colSpan=span, scope="colgroup") if name else html.Td() for name, span in spans.items()
+    ]
+    head = [
+        html.Tr([html.Td(), *over]),
+        html.Tr([html.Th(h, scope="col") for h in ["Experiment", *headings]]),
+    ]
     lines = []
     for each, name in zip(series, names, strict=True):
         label = [icon(each["symbol"], each["colour"])] if each["colour"] else []
@@ -40,7 +47,9 @@ def table(series: Sequence[Mapping[str, Any]], names: Sequence[Any]) -> list[Any
             for claim in CLAIMS:
                 words = "n/a" if row[claim] == NOT_APPLICABLE else row[claim]
                 explained = len(series) <= MOST_EXPLAINED
-                cells.append(html.Td(verdict(row[claim], words, each["evidence"][claim]) if explained else words))
+                cells.append(
+                    html.Td(verdict(row[claim], words, each["evidence"][claim]) if explained else words)
+                )
         lines.append(html.Tr([html.Th(html.Div(label), scope="row"), *cells]))
     return [html.Thead(head), html.Tbody(lines)]
 
@@ -81,5 +90,8 @@ def _arrival(row: Row) -> str:
 
 
 def _final_error(row: Row) -> str:
-    error, interval = MEASURES["final_test_error"].spelt(row["final_test_error"]), row["final_test_error_ci95"]
+    error, interval = (
+        MEASURES["final_test_error"].spelt(row["final_test_error"]),
+        row["final_test_error_ci95"],
+    )
     return error if interval is None else f"{error} ±{100 * interval:.1f}"

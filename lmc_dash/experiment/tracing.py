@@ -69,7 +69,9 @@ def _split(dataset: Dataset, test_rows: Any) -> tuple[np.ndarray, np.ndarray]:
     is_test = np.zeros(len(dataset.y), bool)
     if test_rows is not None and np.size(test_rows):
         given = np.asarray(test_rows)
-        if given.dtype != bool and given.size == len(is_test):  # which as numbers would leave nothing sensible
+        if given.dtype != bool and given.size == len(
+            is_test
+        ):  # which as numbers would leave nothing sensible
             raise InputError("test has an entry for every row, so it must be a mask of True and False.")
         try:
             is_test[given] = True

@@ -54,11 +54,12 @@ def _shared_settings(outcomes: Sequence[Outcome]) -> dict[str, str]:
     }
 
 
-def for_print(figure: Figure, words: str, height: int = PLOT_HEIGHT) -> Figure:
+def for_print(figure: Figure, words: str, height: int = PLOT_HEIGHT, width: int = PRINT_WIDTH) -> Figure:
     """What a plane's layout needs to stand alone: a size, a legend, a colour bar and a caption."""
-    lines = [text(line, CAPTION_COLUMNS) for line in textwrap.wrap(words, CAPTION_COLUMNS)]
+    letters, legend_letters = (each * width // PRINT_WIDTH for each in (CAPTION_COLUMNS, LEGEND_COLUMNS))
+    lines = [text(line, letters) for line in textwrap.wrap(words, letters)]
     names = [trace["name"] for trace in figure["data"] if "name" in trace and trace.get("showlegend", True)]
-    columns = max(1, min(4, LEGEND_COLUMNS // (max(map(len, names), default=0) + 8)))  # 8 for the symbol
+    columns = max(1, min(4, legend_letters // (max(map(len, names), default=0) + 8)))  # 8 for the symbol
     top, axis_height, legend_height = 26, 58, 20 * -(-len(names) // columns) + 16
     below = axis_height + legend_height + 16 * len(lines) + 16
     corner = {"x": 0, "xanchor": "left", "yanchor": "top"}
@@ -68,7 +69,7 @@ def for_print(figure: Figure, words: str, height: int = PLOT_HEIGHT) -> Figure:
     legend |= {"entrywidth": 0.99 / columns, "entrywidthmode": "fraction", "maxheight": 1000}
     colours = figure["layout"].get("coloraxis")
     return {
-        "width": PRINT_WIDTH,
+        "width": width,
         "height": top + height + below,
         "margin": {"l": 66, "r": 84 if colours else 30, "t": top, "b": below, "autoexpand": False},
         "paper_bgcolor": colour("card"),

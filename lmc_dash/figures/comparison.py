@@ -26,7 +26,9 @@ ABOUT_PREDICTORS = {
     "expressed": "How much the runs disagree about rows that they have not seen. It needs no test label. "
     "A model that has learnt nothing also has none.",
 }
-ABOUT_RHO = "ρ is Spearman's rank correlation: +1 if it ranks the experiments as test error does, −1 if in reverse."
+ABOUT_RHO = (
+    "ρ is Spearman's rank correlation: +1 if it ranks the experiments as test error does, −1 if in reverse."
+)
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ def plots_for(count: int, grid: Grid | None) -> list[str]:
 
 def comparison_picture(comparison: Comparison, look: Look, asked_runs: Sequence[int] = ()) -> Picture:
     """`asked_runs` has the runs that each experiment is to have, if some may still be missing."""
-    held_out = any(outcome.held_out for outcome in comparison.outcomes)
+    held_out = any(outcome is None or outcome.held_out for outcome in comparison.results)
     look = look.for_experiments(len(comparison.labels), comparison.grid, held_out)
     if look.plot == "plane":
         return _planes(comparison, look)
@@ -90,7 +92,9 @@ def _planes(comparison: Comparison, look: Look) -> Picture:
         return _picture(comparison, figure, errors, (headline, sentence), "", coloured=True)
     figure = planes.apart(named, look.show, look.axes)
     sentence = "Each has a plane of its own, with its own marks and star."
-    region = "A model can only be in the shaded region, whose dashed edges are lossless and maximally compressed."
+    region = (
+        "A model can only be in the shaded region, whose dashed edges are lossless and maximally compressed."
+    )
     picture = _picture(comparison, figure, errors, (headline, sentence), region, coloured=True)
     picture["legend"] = planes.legend(named)
     return picture
@@ -99,9 +103,13 @@ def _planes(comparison: Comparison, look: Look) -> Picture:
 def _heat_map(comparison: Comparison, name: str, asked_runs: Sequence[int]) -> Picture:
     assert comparison.grid
     measure = MEASURES[name]
-    over = " and ".join(SPECS[each].label.lower() if each in SPECS else "data set" for each in comparison.grid.over)
+    over = " and ".join(
+        SPECS[each].label.lower() if each in SPECS else "data set" for each in comparison.grid.over
+    )
     headline = f"{measure.label}, by {over}."
-    rows = sorted((row for row in comparison.rows if row and row[name] is not None), key=lambda row: row[name])
+    rows = sorted(
+        (row for row in comparison.rows if row and row[name] is not None), key=lambda row: row[name]
+    )
     sentence = "No experiment has a value for it."
     if rows:
         least, most = (f"{measure.spelt(row[name])} ({row['experiment']})" for row in (rows[0], rows[-1]))
@@ -121,7 +129,9 @@ def _evidence(comparison: Comparison, predictor: str) -> Picture:
     others = [each for each in PREDICTORS if each != predictor or len(groups) > 1]
     beside = [_evidence_panel(comparison, each) for each in others]
     sentence = f"{_finding(groups)} {ABOUT_RHO}".strip()
-    return _picture(comparison, figure, beside, (headline, sentence), f"A point is an experiment. {sentence}", still=True)
+    return _picture(
+        comparison, figure, beside, (headline, sentence), f"A point is an experiment. {sentence}", still=True
+    )
 
 
 def _finding(groups: Sequence[Evidence]) -> str:

@@ -24,9 +24,9 @@ def columns_for(count: int) -> int:
 
 
 def printed_size(count: int) -> tuple[int, ...]:
-    """The sheet's width and the plots' height, unless the usual ones will do."""
+    """The plots' height and the sheet's width, unless the usual ones will do."""
     rows = math.ceil(count / columns_for(count))
-    return (PAGE_WIDTH, max(2, rows) * ROW_HEIGHT) if count > 1 else ()
+    return (max(2, rows) * ROW_HEIGHT, PAGE_WIDTH) if count > 1 else ()
 
 
 def multiples(plots: Sequence[Plot], x_title: str, y_title: str, columns: int | None = None) -> Figure:
@@ -43,7 +43,9 @@ def multiples(plots: Sequence[Plot], x_title: str, y_title: str, columns: int | 
         frame[y.replace("y", "yaxis")] = axis(domain=up, anchor=x, nticks=4) | plot.yaxis
         frame["shapes"] += [shape | {"xref": x, "yref": y} for shape in plot.shapes]
         above = {"xref": f"{x} domain", "yref": f"{y} domain", "x": 0.5, "y": 1, "yanchor": "bottom"}
-        frame["annotations"].append({"text": plot.title, "showarrow": False, "font": font(12, "ink"), **above})
+        frame["annotations"].append(
+            {"text": plot.title, "showarrow": False, "font": font(12, "ink"), **above}
+        )
         for trace in plot.traces:
             is_new = trace.get("showlegend", True) and trace["name"] not in named
             named |= {trace["name"]} if is_new else set()

@@ -48,7 +48,12 @@ def overlay(named: Sequence[Named], axes: str) -> Figure:
         line["hovertemplate"] = "%{fullData.name}<br>" + line["hovertemplate"]
         start = {"color": colour(hue), "symbol": symbol, "size": 8}
         traces += [line | {"showlegend": False}, plane.point(runs.point(1), text(each.label), start)]
-    star = {"symbol": "star", "size": 15, "color": colour("star"), "line": {"color": colour("card"), "width": 1}}
+    star = {
+        "symbol": "star",
+        "size": 15,
+        "color": colour("star"),
+        "line": {"color": colour("card"), "width": 1},
+    }
     traces.append(plane.point(_star(named[0].runs), marks.STYLES["lmc"].label, star))
     window = plane.window([each.runs for each in named], axes)
     return {"data": traces, "layout": plane.frame(window, plane.region(named[0].runs, window))}
@@ -104,7 +109,13 @@ def error_panels(named: Sequence[Named]) -> list[Panel]:
         ("train_error", "train-errors", "Training error", panels.TRAIN_HELP),
     ]
     return [
-        {"name": name, "title": title, "help": f"{help} {BAND}", "figure": _errors(found, measure), "cursor": True}
+        {
+            "name": name,
+            "title": title,
+            "help": f"{help} {BAND}",
+            "figure": _errors(found, measure),
+            "cursor": True,
+        }
         for measure, name, title, help in described
         if (found := [each for each in named if measure in each.runs.mean])
     ]
@@ -115,8 +126,17 @@ def _errors(named: Sequence[Named], measure: str) -> Figure:
     for each in named:
         runs, (hue, _, dash) = each.runs, series_style(each.number)
         rounds = spaced_rounds(runs.rounds, plane.MOST_GRID_ROUNDS)
-        lines.append(panels.curve(rounds, runs.mean[measure][rounds - 1], text(each.label, 30), hue, ".2%", dash))
+        lines.append(
+            panels.curve(rounds, runs.mean[measure][rounds - 1], text(each.label, 30), hue, ".2%", dash)
+        )
         bands.append(panels.band(runs.mean[measure], runs.half_width[measure], hue) | {"opacity": 0.16})
-    values = np.concatenate([trace["y"] for trace in (lines if any(each.runs.runs < 5 for each in named) else bands)])
-    frame = panels.by_round(max(each.runs.rounds for each in named), panels.error_axis(values.min(), values.max()))
-    return {"data": bands + lines, "layout": frame | {"hovermode": "x unified" if len(lines) <= 6 else "closest"}}
+    values = np.concatenate(
+        [trace["y"] for trace in (lines if any(each.runs.runs < 5 for each in named) else bands)]
+    )
+    frame = panels.by_round(
+        max(each.runs.rounds for each in named), panels.error_axis(values.min(), values.max())
+    )
+    return {
+        "data": bands + lines,
+        "layout": frame | {"hovermode": "x unified" if len(lines) <= 6 else "closest"},
+    }

@@ -88,7 +88,9 @@ def _plot(sheet: Sheet, layout: Figure, suffix: str) -> Axes:
     for axis, side, described in ((plot.xaxis, "bottom", across), (plot.yaxis, "left", up)):
         visible = described.get("visible", True)
         axis.set_visible(visible)
-        plot.spines[side].set(color=_colour(described["linecolor"]), visible=visible and described["showline"])
+        plot.spines[side].set(
+            color=_colour(described["linecolor"]), visible=visible and described["showline"]
+        )
         if "tickvals" in described:
             axis.set_ticks(described["tickvals"], [_plain(each) for each in described["ticktext"]])
         else:

@@ -142,7 +142,9 @@ def correlations_panel(groups: Sequence[Evidence]) -> Figure:
         "cliponaxis": False,
         "hovertemplate": "%{text}: %{x:+.2f}<extra></extra>",
     }
-    xaxis = axis("Rank correlation", range=[-1.05, 1.05], dtick=0.5, zeroline=True, zerolinecolor=colour("edge"))
+    xaxis = axis(
+        "Rank correlation", range=[-1.05, 1.05], dtick=0.5, zeroline=True, zerolinecolor=colour("edge")
+    )
     yaxis = axis(size=10, range=[len(found) - 0.4, -0.6], tickvals=dots["y"], ticktext=names)
     yaxis["showticklabels"] = len(found) <= 16
     left = 12 + 6 * max(map(len, names), default=0) * yaxis["showticklabels"]

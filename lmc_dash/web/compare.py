@@ -41,7 +41,9 @@ def grid(link: Link) -> Grid | None:
         return None
     if swept(link) == swept(link, "sweep2"):
         raise InputError("sweep and sweep2 must name different settings.")
-    asked = {swept(link, name): link.get(values) or None for name, values in VALUES.items() if swept(link, name)}
+    asked = {
+        swept(link, name): link.get(values) or None for name, values in VALUES.items() if swept(link, name)
+    }
     return Grid.read(asked, link.address.settings)
 
 
@@ -105,12 +107,16 @@ def header(scene: Scene, menu: Menu) -> html.Section:
     options = controls.options_of({plot: PLOT_WORDS[plot] for plot in PLOTS if plot in plots})
     parts.append(controls.segments("plot", "Plot", options, chosen.plot))
     if chosen.plot != "plane":
-        measures = {name: MEASURES[name].label for name in (MEASURES if chosen.plot == "heatmap" else PREDICTORS)}
+        measures = {
+            name: MEASURES[name].label for name in (MEASURES if chosen.plot == "heatmap" else PREDICTORS)
+        }
         parts.append(controls.menu("measure", "Measure", controls.options_of(measures), chosen.measure))
         subject = "cell" if chosen.plot == "heatmap" else "point"
         parts.append(html.P(f"Click a {subject} to open its experiment.", className="hint"))
     fields = html.Div(parts, className="control stacked")
-    return html.Section([fields, preset_links(link)], id="comparing", **attributes(aria_label="What to compare"))
+    return html.Section(
+        [fields, preset_links(link)], id="comparing", **attributes(aria_label="What to compare")
+    )
 
 
 def _sweep_controls(scene: Scene, menu: Menu, parameter: str) -> list[Any]:
@@ -126,8 +132,13 @@ def _sweep_controls(scene: Scene, menu: Menu, parameter: str) -> list[Any]:
     parts: list[Any] = [controls.menu(parameter, label, controls.options_of(options), over or NO_SWEEP)]
     cells = grid(link)
     if over == "dataset":
-        names = {each.dataset: found.dataset.name for each, found in zip(link.shown, scene.experiments, strict=True)}
-        parts.append(controls.menu(VALUES[parameter], "Data sets", controls.dataset_options(menu, names), list(names)))
+        names = {
+            each.dataset: found.dataset.name
+            for each, found in zip(link.shown, scene.experiments, strict=True)
+        }
+        parts.append(
+            controls.menu(VALUES[parameter], "Data sets", controls.dataset_options(menu, names), list(names))
+        )
     elif cells and over:
         text = " ".join(map(spelt, cells.values[cells.over.index(over)]))
         parts.append(controls.text_field(VALUES[parameter], f"Values of {over}, with spaces between", text))

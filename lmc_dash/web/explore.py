@@ -1,7 +1,6 @@
 """Explore: where one experiment goes on the plane."""
 
-from lmc_dash import components
-from lmc_dash.figures import exports
+from lmc_dash import components, exports
 from lmc_dash.figures.picture import picture
 from lmc_dash.web.view import PICTURE, Parts, Scene, View
 
@@ -13,7 +12,7 @@ def draw(scene: Scene) -> Parts:
 
 def export(scene: Scene, kind: str, paused_at: int | None) -> str | bytes:
     (outcome,) = filter(None, scene.outcomes)
-    return exports.export(outcome, kind, scene.link.get("show"), scene.link.get("axes"))
+    return exports.export(outcome, kind, scene.link.get("show"), scene.link.get("axes"), paused_at)
 
 
 EXPLORE = View("explore", "Explore", draw, export)

@@ -10,10 +10,9 @@ import flask
 import msgspec
 from dash import Input, Output, dcc, html
 
-from lmc_dash import components
+from lmc_dash import components, exports
 from lmc_dash.components import attributes
 from lmc_dash.errors import InputError
-from lmc_dash.figures import exports
 from lmc_dash.figures.captions import command, python_lines
 from lmc_dash.settings import Spec
 from lmc_dash.web.links import Link, listed, pairs_of
