@@ -71,7 +71,7 @@ def test_six_runs_give_their_own_rounds_as_playback_reaches_them():
     notes = [(trace["text"][0], trace["meta"]["from"]) for trace in drawn["plane"]["data"] if "text" in trace]
     assert runs.departures.any()
     assert sorted(notes) == sorted(
-        [(f"LMC at {n}", n) for n in runs.arrivals] + [(f"steps off at {n}", n) for n in runs.departures if n]
+        [(f"LMC at {n}", n) for n in runs.arrivals] + [(f"off at {n}", n) for n in runs.departures if n]
     )
 
 
@@ -79,6 +79,12 @@ def test_the_curves_are_shaded_by_the_median_runs_phases():
     layout = picture(run("credit"))["panels"][-1]["figure"]["layout"]
     assert [(shape["x0"], shape["x1"]) for shape in layout["shapes"]] == [(1, 8), (8, 18)]
     assert [label["text"] for label in layout["annotations"]] == ["fitting", "compressing", "at rest"]
+
+
+def test_an_edge_too_short_for_its_name_goes_without():
+    for name, label in (("credit", "maximal compression"), ("moons", "")):
+        figure = picture(run(name, Settings(runs=5, rounds=20, held_out=True)))["plane"]
+        assert figure["layout"]["shapes"][-1]["label"]["text"] == label
 
 
 def test_a_shared_star_has_no_experiments_colour():

@@ -70,6 +70,9 @@ STYLES = {
     ),
 }
 
+# Each of these is known only once every round is, so to show it early tells what is still to come.
+HINDSIGHT = ("train_min", "test_min", "margin_max")
+
 # The paths that the held-out view adds. Their size is a line's width.
 PATH_STYLES = {
     "held_out": Style(
@@ -117,7 +120,7 @@ class Mark:
                 "line": outline,
             },
             "cliponaxis": False,
-            "meta": {"from": 1 if self.fixed else self.round},
+            "meta": {"from": 1 if self.fixed else self.round, "hindsight": self.name in HINDSIGHT},
             **({"hovertemplate": _FIXED_HOVER} if self.fixed else {"hoverinfo": "skip"}),
         }
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from lmc_dash.experiment.outcome import Outcome
-from lmc_dash.figures.marks import STYLES, marks
+from lmc_dash.figures.marks import HINDSIGHT, STYLES, marks
 from lmc_dash.figures.remarks import very_unequal
 from lmc_dash.figures.schema import Key, Panel
 from lmc_dash.figures.theme import Figure, axis, colour, font, layout, numbers, spaced_rounds
@@ -211,6 +211,8 @@ def _add_baseline(frame: Figure, baseline: float, final_error: float) -> None:
     label = {"text": f"baseline {percent(baseline)}", "showarrow": False, "font": font(10), "borderpad": 0}
     label |= {"xref": "paper", "x": 0.975, "xanchor": "right"}
     if baseline > top:
+        if final_error > 0.6 * top:  # the label needs the corner
+            top = frame["yaxis"]["range"][1] = 1.2 * top
         frame["annotations"].append(label | {"text": f"{label['text']} ↑", "y": top, "yanchor": "top"})
         return
     line = {"color": colour("muted"), "width": 1, "dash": DASHES["dotted"]}
@@ -242,7 +244,7 @@ def _mark_dots(runs: Trajectories, curve_of: dict[str, str]) -> list[Figure]:
                     "marker": marker,
                     "cliponaxis": False,
                     "hoverinfo": "skip",
-                    "meta": {"from": mark.round},
+                    "meta": {"from": mark.round, "hindsight": mark.name in HINDSIGHT},
                 }
             )
     return dots

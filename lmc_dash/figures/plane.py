@@ -1,5 +1,6 @@
 """The information plane. A trace's `meta` tells the player when and how to reveal it."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -92,10 +93,16 @@ def region(runs: Trajectories, window: Window, suffix: str = "", labelled: bool 
     common = {"xref": f"x{suffix}", "yref": f"y{suffix}", "layer": "between"}
     # The edges stop at the window, so that their labels sit in the middle of what is seen.
     share = max(window.left / x, window.bottom / y) if x and y else 1
-    hugs_axis = x * (1 + share) / 2 - window.left < 0.06 * (window.right - window.left)
+    hugs_axis = x * (1 + share) / 2 - window.left < 0.075 * (window.right - window.left)
+    across, up = x / (window.right - window.left), y / (window.top - window.bottom)
+    has_room = (1 - share) * math.hypot(across, up) >= 0.5  # for its name, even on a phone
     edges = [
         ((x, y, window.right, y), "lossless", "bottom"),
-        ((x * share, y * share, x, y), "maximal compression", "top" if hugs_axis else "bottom"),
+        (
+            (x * share, y * share, x, y),
+            "maximal compression" if has_room else "",
+            "top" if hugs_axis else "bottom",
+        ),
     ]
     outline = f"M0,0L{x},{y}L{window.right},{y}L{window.right},0Z"
     return [
@@ -248,7 +255,7 @@ def _arrival_notes(run: Trajectories, seen: Window) -> list[Figure]:
     arrival, departure = int(run.arrivals[0]), int(run.departures[0])
     notes = [(f"LMC at {arrival:,}", arrival, "muted") if arrival else ("no LMC", run.rounds, "muted")]
     if departure:
-        notes.append((f"steps off at {departure:,}", departure, "star"))
+        notes.append((f"off at {departure:,}", departure, "star"))
     return [
         {
             "x": [seen.right - 0.03 * (seen.right - seen.left)],

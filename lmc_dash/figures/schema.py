@@ -78,6 +78,7 @@ class Picture(TypedDict):
     rounds: int
     # A trace's `meta` says how it is played: {"path": True}, with each point's round first in its
     # customdata; {"dots": each point's round}; or {"from": the round at which it appears}.
+    # {"hindsight": True} marks what only later rounds can tell, which a lesson hides until it is answered.
     plane: Figure
     print: Figure  # what the plane's layout needs to stand alone
     caption: str

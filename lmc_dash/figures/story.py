@@ -28,12 +28,12 @@ SENTENCES = {
     ),
     "stalled": (
         "lossless, but not compressing.",
-        _TELLS + ", and still {ifx} of which row it is.",
+        _TELLS + ", and {ifx} about the row.",
     ),
     "first": ("a single tree.", _TELLS + "."),
     "fitting": ("fitting the training rows.", _TELLS + "."),
     "both": ("still fitting, already compressing.", _TELLS + ", and ever less about the row."),
-    "lossy": ("fitted, but not lossless.", _TELLS + ". Most runs are past their least training error."),
+    "lossy": ("fitted, but not lossless.", _TELLS + "."),
 }
 
 
@@ -41,7 +41,7 @@ def sentences(runs: Trajectories) -> list[tuple[str, str]]:
     said = dict(SENTENCES)
     if runs.terms.first != "tree":
         said["first"] = (f"the first {runs.terms.first}.", said["first"][1])
-    endings = dict.fromkeys(("first", "fitting"), " Training error is {train_error}.")
+    endings = dict.fromkeys(("first", "fitting", "lossy"), " Training error is {train_error}.")
     if "test_error" in runs.mean:
         endings["arrived"] = " Test error is {test_error}."
     return [(headline, rest + endings.get(name, "")) for name, (headline, rest) in said.items()]

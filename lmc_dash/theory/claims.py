@@ -95,11 +95,11 @@ def short_fit_long_compression(runs: Trajectories) -> Check:
     else:
         verdict = IN_PART if fall >= SOME_COMPRESSION * way else FAILS
     # Both are cut short, not rounded, so that neither seems to reach a threshold that it misses.
-    share = "all" if fall >= way - ROUNDING else f"{int(100 * fall / way)}%"
+    share = "all" if fall >= way - ROUNDING else f"{int(100 * fall / way)}% of"
     amount = f"{int(1000 * fall) / 1000:.3f}" if fall >= 0.001 else "under 0.001"
-    movement = f"x falls {amount}, {share} of the way" if fall > ROUNDING else "x does not fall"
+    movement = f"x falls {amount}, {share} the way" if fall > ROUNDING else "x does not fall"
     unit = runs.terms.round if fitting == 1 else f"{runs.terms.round}s"
-    lengths = f"The median run fits for {fitting:,g} {unit} and compresses for {compressing:,g}"
+    lengths = f"Median fit {fitting:,g} {unit}, compression {compressing:,g}"
     return Check(verdict, f"{lengths}; {movement}.", numbers)
 
 
@@ -124,14 +124,14 @@ def _against_earlier_rounds(runs: Trajectories, number: int, when: str) -> Check
     gains = later - earlier
     gain, width = float(gains.mean()), float(half_width(gains))
     threshold = float(np.clip(GAIN_SHARE * earlier.mean(), *GAIN_BOUNDS))
-    interval = f"a gain of {100 * gain:z.2f} ± {100 * width:.2f} points".replace("-", "−")
+    interval = f"gain {100 * gain:z.2f} ± {100 * width:.2f} points".replace("-", "−")
     if gain > max(width, threshold):
         verdict, finding = FAILS, interval
     elif gain + width <= threshold:
-        verdict, finding = HOLDS, f"any gain is within {100 * threshold:.2g} points"
+        verdict, finding = HOLDS, f"no gain over {100 * threshold:.2g} points"
     else:
         verdict, finding = UNCLEAR, f"{interval}. More runs may settle it"
-    both = f"{percent(later.mean())} {when}, {percent(earlier.mean())} if stopped earlier"
+    both = f"{percent(later.mean())} {when}, {percent(earlier.mean())} earlier"
     return Check(
         verdict,
         f"Test error {both}: {finding}.",
@@ -209,7 +209,7 @@ CLAIMS = {
     "no_early_stopping": Claim(
         "Early stopping is no help",
         "No stopping",
-        f"Fails if an earlier round has clearly less test error than the last. {_INTERVAL}",
+        f"Fails if stopping at an earlier round, picked on other runs, gains clearly in test error. {_INTERVAL}",
         no_early_stopping,
     ),
 }
