@@ -118,7 +118,7 @@ def _open_cached_pages(url: str, their_files: list[str], pipe: Any) -> None:
 
 @contextmanager
 def cached_pages(server: Server) -> Iterator[list[float]]:
-    """The times to fetch a cached page, its files and its picture, taken in a process that the class cannot delay."""
+    """The times of first visits to a cached page, taken in a process that the class cannot delay."""
     ours, theirs = multiprocessing.Pipe()
     context, seconds = multiprocessing.get_context("spawn"), []
     context.Process(target=_open_cached_pages, args=(server.url, files, theirs), daemon=True).start()

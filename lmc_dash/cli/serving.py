@@ -5,8 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tqdm import tqdm
-
+from lmc_dash.cli.progress import progress_bar
 from lmc_dash.data.library import Library
 from lmc_dash.errors import InputError
 from lmc_dash.experiment.store import Store
@@ -53,8 +52,8 @@ def precompute(options: Namespace) -> None:
     addresses = dict.fromkeys(address for query in queries for address in read_link(query).shown)
     experiments = [address.experiment(library) for address in addresses]
     warm_up(DEFAULTS.learner)
-    with tqdm(total=1, bar_format="{l_bar}{bar}| {elapsed}", disable=None) as bar:
-        get_runs(experiments, progress=lambda progress: bar.update(progress.fraction - bar.n))
+    with progress_bar(sum(each.settings.runs for each in experiments)) as progress:
+        get_runs(experiments, progress=progress)
     store = Store()
     if any(len(store.first_runs(each)) < each.settings.runs for each in experiments):
         raise InputError("The results could not all be stored. Check the disk, LMC_HOME and LMC_CACHE_MB.")

@@ -47,10 +47,6 @@ class Experiment:
                 )
 
     @property
-    def upload(self) -> str:
-        return getattr(self.dataset, "upload", "")
-
-    @property
     def cacheable(self) -> bool:
         return self._learner.key is not None
 
@@ -61,7 +57,7 @@ class Experiment:
         if not self.settings.held_out:  # which is measured at the last round, wherever that falls
             del training["rounds"]
         learner = self._learner.key or secrets.token_hex()
-        parts = (method_version(), learner, self.upload, self.dataset.fingerprint, training)
+        parts = (method_version(), learner, self.dataset.upload, self.dataset.fingerprint, training)
         return hashlib.sha256(repr(parts).encode()).hexdigest()
 
     @cached_property

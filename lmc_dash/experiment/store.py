@@ -55,7 +55,7 @@ class Store:
         return {index: run for index in indices if (run := self._load(experiment, index))}
 
     def save(self, experiment: Experiment, runs: Mapping[int, Run]) -> None:
-        upload = experiment.upload
+        upload = experiment.dataset.upload
         named = {_name(experiment, k): run for k, run in runs.items() if not self._load(experiment, k)}
         for name, run in named.items():
             self._remember(name, run)
@@ -171,7 +171,7 @@ def _write(entries: Mapping[str, bytes], tag: str, cache: diskcache.Cache) -> No
 
 
 def _name(experiment: Experiment, index: int) -> str:
-    return f"{experiment.upload}/{experiment.key}/{index}"
+    return f"{experiment.dataset.upload}/{experiment.key}/{index}"
 
 
 def _size(run: Run) -> int:

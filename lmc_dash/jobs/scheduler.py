@@ -27,7 +27,7 @@ from lmc_dash.jobs.trainers import Trainer
 
 REPORT_SECONDS = 0.03  # between reports, for each request there is: a crowd hears less often
 SLOWEST_REPORT_SECONDS = 0.5
-OVERDUE_SECONDS = 0.25  # past its usual length, a turn no longer holds up a request that has no core
+OVERDUE_SECONDS = 0.7  # past its usual length, a turn no longer holds up a request that has no core
 HALF_LIFE_SECONDS = 5.0  # of the use that decides whose turn it is
 QUEUED_SECONDS = 1.0  # without a turn, before a request is told its place
 TRIAL_SECONDS = 2.0  # of computing, before a request is judged by its estimate
@@ -91,7 +91,7 @@ class Scheduler:
         """Stop all work on an upload, and remove its results."""
         with self._lock:
             for request in self._requests:
-                if any(work.experiment.upload == upload for work in request.runs):
+                if any(work.experiment.dataset.upload == upload for work in request.runs):
                     request.end("error", REMOVED)
         self.store.remove(upload)
         forget_binned()
