@@ -1,6 +1,7 @@
 import errno
 import io
 import os
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
@@ -165,3 +166,10 @@ def test_a_bad_guess_of_target_still_shows_the_table(app):
     assert (chosen["problem"], chosen["target"], chosen["positive"]) == (None, "kind", "a")
     assert chosen["classes"] == [{"name": "a", "count": 20}, {"name": "b", "count": 20}]
     assert [column["used"] for column in chosen["columns"]] == [False, False, True]
+
+
+def test_uploads_go_on_after_their_folder_is_deleted(private_home):
+    uploads = Uploads()
+    shutil.rmtree(private_home)
+    assert uploads.titles("ann") == {}
+    assert add(uploads).path.read_bytes() == CSV

@@ -59,6 +59,7 @@ class Uploads:
         record = {"format": FORMAT, "filename": filename, "owner": _hashed(owner)}
         in_progress = FileLock(draft.with_suffix(".lock"))
         try:
+            folders.data_folder("uploads")  # again, since its owner may delete it at any time
             in_progress.acquire()
             draft.mkdir()
             size = _write(draft / "original", self._chunks(stream))
@@ -110,7 +111,7 @@ class Uploads:
             shutil.rmtree((self.folder / token).rename(self.folder / f"{token}.part"), ignore_errors=True)
 
     def _stored(self) -> list[Path]:
-        return [folder for folder in self.folder.iterdir() if _TOKEN.fullmatch(folder.name)]
+        return [folder for folder in self.folder.glob("*") if _TOKEN.fullmatch(folder.name)]
 
     def _chunks(self, stream: IO[bytes]) -> Iterator[bytes]:
         room, size = self._room(), 0

@@ -7,7 +7,7 @@ import numpy as np
 
 from lmc_dash.data import limits
 from lmc_dash.data.choices import Choices
-from lmc_dash.data.reading.raw import Cells, RawColumn, RawTable, blaming_the_file, cell_text, plain
+from lmc_dash.data.reading.raw import Cells, RawColumn, RawTable, blaming_the_file, cell_text
 from lmc_dash.data.words import listed, number_text, quoted
 from lmc_dash.errors import InputError
 
@@ -85,8 +85,8 @@ def _labels(name: str, labels: Any) -> tuple[RawColumn, list[str]]:
     """The classes in scikit-learn's order, so that scores from a model fitted to these labels match them."""
     column = _column(name, labels if labels.dtype.name != "category" else np.asarray(labels))
     if isinstance(cells := column.data, Cells):
-        names, places = np.unique([cell_text(cell) for cell in cells.distinct], return_inverse=True)
-        column = RawColumn(name, Cells(names.astype(object), places[cells.places]), "ordered")
+        names, places = np.unique(cells.distinct, return_inverse=True)
+        column = RawColumn(name, Cells(names, places[cells.places]), "ordered")
         classes = [each for each in names[np.unique(places[cells.places])].tolist() if each]
     else:
         classes = [number_text(value) for value in np.unique(cells[np.isfinite(cells)])[:3] + 0.0]
@@ -99,7 +99,9 @@ def _column(name: str, values: Any) -> RawColumn:
     if isinstance(values, np.ndarray) and values.dtype.kind in "iuf":
         return RawColumn(name, values.astype(float), "number")
     if isinstance(values, np.ndarray) and values.dtype.kind == "b":
-        return RawColumn(name, Cells.coded(["False", "True"], values), "category")
+        return RawColumn(
+            name, Cells(np.array(["False", "True"], object), values.astype(np.int32)), "category"
+        )
     if values.dtype.kind == "c":
         raise InputError("Complex numbers cannot be binned. Give their real and imaginary parts as columns.")
     import pandas as pd
@@ -114,12 +116,9 @@ def _column(name: str, values: Any) -> RawColumn:
         return _column(name, series.dt.total_seconds())
     if series.dtype.kind == "M":
         return RawColumn(name, days(series), "date", series.iloc[:9].astype("str").fillna("").tolist())
-    if held == "categorical":
-        cells = Cells.coded(
-            [cell_text(plain(each)) for each in series.cat.categories], series.cat.codes.to_numpy()
-        )
-        return RawColumn(name, cells, "ordered" if series.cat.ordered else "category")
-    if held != "string":
-        series = series.astype(object).map(plain, na_action="ignore")
-    kind = "string" if held in ("string", "bytes", "boolean") else "text"
-    return RawColumn(name, Cells.of(series.to_numpy(object)), kind)  # type: ignore[arg-type]
+    if held == "categorical" and series.cat.ordered:
+        names = np.array([*map(cell_text, series.cat.categories), ""], object)
+        return RawColumn(name, Cells(names, series.cat.codes.to_numpy(np.int32) % len(names)), "ordered")
+    if held in ("categorical", "string", "bytes", "boolean"):
+        return RawColumn(name, Cells.of(series), "category" if held == "categorical" else "string")
+    return RawColumn(name, Cells.of(series.map(cell_text, na_action="ignore")))

@@ -19,13 +19,14 @@ def as_spelt(cells: list[str], ordered: bool = False) -> Column:
     if not ordered:
         names.sort(key=lambda name: (_word(name), name))
         if all(map(notation.is_number, names)):
-            names.sort(key=lambda name: notation.number(name, "."))
+            order = np.argsort(notation.numbers(notation.tidied(names), "."), kind="stable")
+            names = [names[place] for place in order]
     codes = dict(zip(names, range(len(names)), strict=True))
     known = tuple(names) if len(names) <= MAX_NAMED_CATEGORIES else ()
     return Column("category", np.array([codes[cell] for cell in cells], float), categories=known)
 
 
-def without_slips(cells: list[str], rows: np.ndarray) -> tuple[list[str], list[Remark]]:
+def without_slips(cells: list[str], rows: np.ndarray) -> tuple[list[str], tuple[Remark, ...]]:
     """The cells, with each slip of case or a final full stop in its word's commonest spelling."""
     words: dict[str, Counter[str]] = defaultdict(Counter)
     for cell, count in zip(cells, rows.tolist(), strict=True):
@@ -39,7 +40,7 @@ def without_slips(cells: list[str], rows: np.ndarray) -> tuple[list[str], list[R
             examples[_MERGED if is_one else _APART] = listed(map(quoted, sorted(spellings)), 3)
             if is_one:
                 mended |= dict.fromkeys(spellings, spellings.most_common(1)[0][0])
-    return [mended.get(cell, cell) for cell in cells], list(examples.items())
+    return [mended.get(cell, cell) for cell in cells], tuple(examples.items())
 
 
 def _word(cell: str) -> str:

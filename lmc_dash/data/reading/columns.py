@@ -9,8 +9,8 @@ import numpy as np
 from lmc_dash.data.choices import Choices
 from lmc_dash.data.identifiers import IDENTIFIER
 from lmc_dash.data.reading import categories, notation
-from lmc_dash.data.reading.raw import Cells, RawColumn, RawTable, Type, cell_text
-from lmc_dash.data.table import SHOWN_ROWS, Column, Remark, Table
+from lmc_dash.data.reading.raw import Cells, RawColumn, RawTable, Type
+from lmc_dash.data.table import SHOWN_ROWS, Column, Table
 from lmc_dash.data.words import find_name, number_text, quoted, short
 from lmc_dash.errors import InputError
 
@@ -82,8 +82,8 @@ def _cleaned(column: Column, rules: _Rules) -> Column:
     gaps = ~np.isfinite(values)
     if infinite := np.isinf(values[gaps]).sum():
         remarks += (("Infinite values were read as missing: {}.", f"{infinite:,}"),)
-    for word in rules.choices.missing:
-        gaps |= values == notation.number(word, rules.decimal)
+    for value in notation.numbers(notation.tidied(list(rules.choices.missing)), rules.decimal):
+        gaps |= values == value
     values[gaps] = np.nan
     return replace(column, kind="empty" if gaps.all() else column.kind, remarks=remarks)
 
@@ -99,68 +99,58 @@ def _is_names(cells: Cells, rules: _Rules) -> bool:
 
 def _from_cells(cells: Cells, rules: _Rules) -> Column:
     as_written = rules.type in ("string", "category", "ordered")
-    distinct = cells.distinct.tolist()
-    if not as_written:
-        distinct = [notation.tidy(cell) if isinstance(cell, str) else cell for cell in distinct]
-    text = np.array([*map(cell_text, distinct)], object)
+    text = np.array(cells.distinct if as_written else notation.tidied(cells.distinct.tolist()), object)
     rows, words = np.bincount(cells.places, minlength=len(text)), rules.missing
-    is_gap = np.array([not cell.strip() or cell.lower() in words for cell in text]) | (rows == 0)
+    is_gap = np.array([not cell or cell.lower() in words for cell in text]) | (rows == 0)
     if is_gap.all():
         return Column("empty", np.full(len(cells), np.nan))
 
-    present = np.flatnonzero(~is_gap)
-    column = None
-    # Typed text is categories, unless it has too many values to be any use as such.
-    if not as_written or (rules.type == "string" and len(present) > max(10, min(100, len(cells) / 2))):
-        sample = text[present[:: len(present) // _SAMPLE + 1]].tolist()
-        column = _numbers([distinct[place] for place in present], rows[present], sample, rules)
-        column = column or _dates(text[present], rows[present], sample)
-    if column is None:
-        names, remarks = text[present].tolist(), list[Remark]()
-        if not as_written:
-            names, remarks = categories.without_slips(names, rows[present])
-        column = replace(categories.as_spelt(names, rules.type == "ordered"), remarks=tuple(remarks))
-    elif as_written:
-        remark = (f"Text was read as {column.kind}s: {{}}. The option category keeps it as text.", "")
-        column = replace(column, remarks=(*column.remarks, remark))
-
+    column = _kind(text[~is_gap].tolist(), rows[~is_gap], rules, as_written)
     values = np.full(len(text), np.nan)
-    values[present] = column.values
+    values[~is_gap] = column.values
     column = replace(column, values=values[cells.places])
     if column.kind != "category":
         return _cleaned(column, rules)
-    used = set(text[is_gap & (rows > 0)]) - {""}
-    return replace(column, gaps={word: np.flatnonzero((text == word)[cells.places]) for word in sorted(used)})
+    used = sorted(set(text[is_gap & (rows > 0)]) - {""})
+    return replace(column, gaps={word: np.flatnonzero((text == word)[cells.places]) for word in used})
 
 
-def _numbers(cells: list[str | float], rows: np.ndarray, sample: list[str], rules: _Rules) -> Column | None:
-    remarks = []
+def _kind(text: list[str], rows: np.ndarray, rules: _Rules, as_written: bool) -> Column:
+    """A value for each of these cells, which occur in so many rows."""
+    if not as_written:
+        if column := _numbers(text, rows, rules) or _dates(text, rows):
+            return column
+        text, remarks = categories.without_slips(text, rows)
+        return replace(categories.as_spelt(text), remarks=remarks)
+    # Typed text is categories, unless it has too many values to be any use as such.
+    if rules.type == "string" and len(text) > max(10, min(100, rows.sum() / 2)):
+        tidy = notation.tidied(text)
+        if column := _numbers(tidy, rows, rules) or _dates(tidy, rows):
+            remark = (f"Text was read as {column.kind}s: {{}}. The option category keeps it as text.", "")
+            return replace(column, remarks=(*column.remarks, remark))
+    return categories.as_spelt(text, rules.type == "ordered")
+
+
+def _numbers(text: list[str], rows: np.ndarray, rules: _Rules) -> Column | None:
+    sample, remarks = text[:: len(text) // _SAMPLE + 1], []
     if unit := _unit(sample):
-        cells = [
-            cell.removeprefix(unit).removesuffix(unit).strip() if isinstance(cell, str) else cell
-            for cell in cells
-        ]
-        remarks.append(
-            ("Read as numbers, without their unit: {}. The option category keeps it.", quoted(unit))
-        )
+        text = [cell.removeprefix(unit).removesuffix(unit).strip() for cell in text]
+        remarks.append(("Read as numbers, without their unit: {}.", quoted(unit)))
     elif rules.type != "number" and sum(map(notation.is_number, sample)) <= len(sample) / 10:
         return None
     if any(map(notation.SYMBOLS.search, sample)):
         remarks.append(("Read as numbers, without their currency or per cent signs: {}.", ""))
 
-    text = [cell for cell in cells if isinstance(cell, str)]
     proven = rules.choices.decimal or notation.decimal_mark(text)
     mark = proven or rules.decimal
     if mark != rules.decimal or (not proven and mark == "." and any("," in cell for cell in text)):
-        remarks.append(
-            (f"Taken to have the decimal mark “{mark}”: {{}}. The option decimal changes that.", "")
-        )
-    values = np.array([notation.number(cell, mark) if isinstance(cell, str) else cell for cell in cells])
-    if not rules.choices.decimal:  # people who type by hand mix the two marks
-        for place in np.flatnonzero(np.isnan(values)):
-            values[place] = notation.number(str(cells[place]), notation.OTHER_MARK[mark])
+        sentence = f"Taken to have the decimal mark “{mark}”: {{}}. The option decimal changes that."
+        remarks.append((sentence, ""))
+    values = notation.numbers(text, mark)
+    unread = np.flatnonzero(np.isnan(values))  # people who type by hand mix the two marks
+    values[unread] = notation.numbers([text[place] for place in unread], notation.OTHER_MARK[mark])
     return _despite_strays(
-        Column("number", values, remarks=tuple(remarks)), cells, rows, rules.type == "number"
+        Column("number", values, remarks=tuple(remarks)), text, rows, rules.type == "number"
     )
 
 
@@ -171,32 +161,29 @@ def _unit(sample: list[str]) -> str | None:
     return units[0] if len(units) > max(10, 0.9 * len(sample)) and len(set(units)) == 1 else None
 
 
-def _dates(text: np.ndarray, rows: np.ndarray, sample: list[str]) -> Column | None:
+def _dates(text: list[str], rows: np.ndarray) -> Column | None:
+    sample = text[:: len(text) // _SAMPLE + 1]
     if sum(map(notation.is_date, sample)) < len(sample) / 2:
         return None
     from lmc_dash.data.reading.dates import read_dates
 
-    values, ambiguous = read_dates(text)
+    values, ambiguous = read_dates(np.array(text, object))
     remarks = (("Dates that could be either were read day first: {}.", ""),) if ambiguous else ()
     column = Column("date", values, remarks=remarks, doubt=_AMBIGUOUS_DATES if ambiguous else "")
-    return _despite_strays(column, text.tolist(), rows, False)
+    return _despite_strays(column, text, rows, False)
 
 
-def _despite_strays(column: Column, cells: list, rows: np.ndarray, declared: bool) -> Column | None:
+def _despite_strays(column: Column, text: list[str], rows: np.ndarray, declared: bool) -> Column | None:
     """The column, if the cells that could not be read are few enough to be stray words in it."""
     unread = np.flatnonzero(np.isnan(column.values))
     if not len(unread):
         return column
-    read = len(cells) - len(unread)
-    strays = [place for place in unread if read < 2 or cells[place].lower() not in notation.NO_NUMBER]
-    are_few = (
-        len({cells[place] for place in strays}) <= max(3, read / 10) or rows[strays].sum() <= rows.sum() / 10
-    )
+    read = len(np.unique(column.values)) - 1
+    strays = [place for place in unread if read < 2 or text[place].lower() not in notation.NO_NUMBER]
+    few_words = len({text[place] for place in strays}) <= max(3, read / 10)
     # With few values, categories lose nothing: think of 0, 1, 2 and "3+".
-    if strays and not declared and not (are_few and len(np.unique(column.values)) > 11):
+    if strays and not declared and (read <= 10 or not (few_words or rows[strays].sum() <= rows.sum() / 10)):
         return None
-    sentence = (
-        f"Cells that are not {column.kind}s were read as missing: {{}}. The option category keeps them."
-    )
-    example = f"{rows[unread].sum():,}, like {quoted(cells[unread[0]])}"
+    sentence = f"Cells that are not {column.kind}s count as missing: {{}}. The option category keeps them."
+    example = f"{rows[unread].sum():,}, like {quoted(text[unread[0]])}"
     return replace(column, remarks=(*column.remarks, (sentence, example)))

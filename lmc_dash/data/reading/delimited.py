@@ -56,6 +56,7 @@ class Grid:
     decimal: str
     missing_numbers: Collection[str]
     missing_text: Collection[str] = ()
+    repeating: Collection[int] = ()  # the columns of few values, which pandas reads faster as categories
 
 
 class _Irregular(Exception):
@@ -93,7 +94,7 @@ def _parse(
         limits.check_shape(rows + len(chunk), grid.width)
         for place, column in islice(chunk.items(), grid.width):
             if place in pieces:
-                cells = Cells.of(column.to_numpy())
+                cells = Cells.of(column)
                 pieces[place].append(
                     Cells(np.strings.strip(cells.distinct.astype("T")), cells.places)
                 )  # a quarter of the memory
@@ -128,7 +129,11 @@ def _chunks(
         skipinitialspace=dialect.separator != " ",
         names=places,
         index_col=False,
-        dtype={place: object for place in places if place not in numeric},
+        dtype={
+            place: "category" if place in grid.repeating else object
+            for place in places
+            if place not in numeric
+        },
         decimal=grid.decimal,
         keep_default_na=False,
         na_values={place: missing[place in numeric] for place in places},

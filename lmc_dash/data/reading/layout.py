@@ -180,7 +180,7 @@ def _counts_up(row: Row) -> bool:
 
 
 def _in_order(numbers: list[str]) -> bool:
-    steps = np.diff([notation.number(cell, ".") for cell in numbers])
+    steps = np.diff(notation.numbers(notation.tidied(numbers), "."))
     unlikely_by_chance = len(numbers) > 4 or (all(map(str.isdigit, numbers)) and (steps == 1).all())
     return bool(unlikely_by_chance and ((steps > 0).all() or (steps < 0).all()))
 

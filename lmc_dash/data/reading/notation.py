@@ -1,27 +1,29 @@
 """How people write numbers, dates and missing cells."""
 
-import math
 import re
 import unicodedata
 from collections.abc import Iterable
 from itertools import islice
 
+import numpy as np
+
 MISSING = {"?", "na", "n/a", "nan", "null", "<na>", "nat"}
 MISSING |= {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 NO_NUMBER = {"-", "--", "–", "—", ".", "..", "none", "missing"}  # missing among numbers, yet fair categories
-SYMBOLS = re.compile(r" ?[$€£¥₹%] ?")
+SYMBOLS = re.compile(r"[$€£¥₹%] ?| [$€£¥₹%]")
 OTHER_MARK = {".": ",", ",": "."}
+_LOOKALIKES = str.maketrans("\u200b\ufeff−", "  -")
 
 
-def _number_pattern(decimal: str) -> re.Pattern[str]:
+def _number_pattern(decimal: str) -> str:
     gap = f"[{OTHER_MARK[decimal]} '’]"
-    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:{gap}\d{{2,3}})*{gap}\d{{3}})"
-    digits = rf"(?:(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:e[-+]?\d+)?|inf|infinity)"
-    return re.compile(rf"[-+]?{digits}|{digits}-|\({digits}\)", re.IGNORECASE | re.ASCII)
+    whole = rf"(?:[1-9]\d{{0,2}}(?:{gap}\d{{2,3}})*{gap}\d{{3}}|\d+)"
+    digits = rf"(?:(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?|(?i:inf|infinity))"
+    return rf"(?:[-+]?{digits}|{digits}-|\({digits}\))"
 
 
-_NUMBER = {mark: _number_pattern(mark) for mark in ".,"}
-_BARE = {mark: str.maketrans(mark, ".", f"{OTHER_MARK[mark]} '’()") for mark in ".,"}
+_NUMBER = {mark: re.compile(_number_pattern(mark), re.ASCII) for mark in ".,"}
+_NOT_NUMBER = {mark: re.compile(rf"\n(?!{_number_pattern(mark)}(?:\n|\Z)).*", re.ASCII) for mark in ".,"}
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]*"
 _DATE = re.compile(
     rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d{{4}}-\d\d$|\d\d?[-/.]\d\d?[-/.]\d\d|\d\d?[- ]{_MONTH}[- ,]+\d\d"
@@ -29,24 +31,29 @@ _DATE = re.compile(
 )
 
 
-def tidy(cell: str) -> str:
-    """Without the differences that nobody can see."""
-    if not cell.isascii():
-        cell = re.sub("[\u200b\ufeff]", " ", unicodedata.normalize("NFKC", cell)).replace("−", "-")
-    return " ".join(cell.split())
+def tidied(cells: list[str]) -> list[str]:
+    """The cells without the differences that nobody can see."""
+    text = " ".join(["|", *filter(None, cells), "|"])
+    if not text.isascii():
+        cells = [unicodedata.normalize("NFKC", cell).translate(_LOOKALIKES) for cell in cells]
+    elif text.isprintable() and "  " not in text:
+        return cells
+    return [" ".join(cell.split()) for cell in cells]
 
 
-def number(cell: str, decimal: str) -> float:
-    """The value of a tidy cell such as 1,234.5, $12, (12) or 12-. NaN if it is no number."""
-    if not _NUMBER[decimal].fullmatch(cell) and not _NUMBER[decimal].fullmatch(cell := SYMBOLS.sub("", cell)):
-        return math.nan
-    value = float(cell.rstrip("-").translate(_BARE[decimal]))
-    return -value if cell[-1] in "-)" else value
+def numbers(cells: list[str], decimal: str) -> np.ndarray:
+    """The values of tidy cells such as 1,234.5, $12, (12) or 12-, and NaN for others. One pass reads all."""
+    text = _NOT_NUMBER[decimal].sub("\nnan", SYMBOLS.sub("", "\n".join(["", *cells])))
+    if ")" in text or "-\n" in text + "\n":
+        text = re.sub(r"(?m)^\(?(.*)[-)]$", r"-\1", text)
+    bare = str.maketrans(decimal, ".", f"{OTHER_MARK[decimal]} '’")
+    return np.array(text.translate(bare).split("\n")[1:], float)
 
 
 def marks_that_fit(cell: str) -> str:
     """The decimal marks under which the cell is a number: none, one or both."""
-    return "".join(mark for mark in ".," if not math.isnan(number(tidy(cell[:100]), mark)))
+    bare = cell if cell.isdecimal() else SYMBOLS.sub("", tidied([cell[:100]])[0])
+    return "".join([mark for mark in ".," if _NUMBER[mark].fullmatch(bare)])
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:

@@ -9,7 +9,7 @@ from arro3.io import read_parquet as open_parquet
 
 from lmc_dash.data import limits
 from lmc_dash.data.choices import Choices
-from lmc_dash.data.reading.raw import Cells, RawColumn, RawTable, blaming_the_file, cell_text, plain
+from lmc_dash.data.reading.raw import Cells, RawColumn, RawTable, blaming_the_file
 from lmc_dash.data.words import listed, quoted
 from lmc_dash.errors import InputError
 
@@ -55,8 +55,7 @@ def _column(name: str, cells: ChunkedArray) -> RawColumn:
         milliseconds = _floats(cells.cast(DataType.timestamp("ms", tz=kind.tz)).cast(DataType.int64()))
         moments = milliseconds.astype("datetime64[ms]")
         return RawColumn(name, days(moments), "date", np.datetime_as_string(moments[:9], "auto").tolist())
-    found = Cells.of(np.array(cells.to_pylist(), object))
-    text = Cells(np.array([cell_text(plain(cell)) for cell in found.distinct], object), found.places)
+    text = Cells.of(np.array(cells.to_pylist(), object))
     return RawColumn(
         name,
         text,

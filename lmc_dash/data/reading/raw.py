@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -20,29 +20,27 @@ Type = Literal["text", "number", "date", "string", "category", "ordered"]
 
 @dataclass(frozen=True)
 class Cells:
-    """A column's cells, stored so that each distinct one is read once."""
+    """A column's cells as text, stored so that each distinct one is read once."""
 
-    distinct: np.ndarray  # of text, and of floats where cells have types; "" is a blank cell
+    distinct: np.ndarray  # "" is a blank cell
     places: np.ndarray  # each row's place among them
 
     @classmethod
-    def of(cls, cells: np.ndarray) -> "Cells":
+    def of(cls, cells: Any) -> "Cells":
+        """From an array or a Series of any type."""
         import pandas as pd
 
         places, distinct = pd.factorize(cells)
-        return cls.coded(distinct, places)
-
-    @classmethod
-    def coded(cls, distinct: Sequence[str] | np.ndarray, places: np.ndarray) -> "Cells":
-        """A place of -1 is a blank cell."""
-        with_blank = np.append(np.asarray(distinct, object), "")
-        return cls(with_blank, np.where(places < 0, len(distinct), places).astype(np.int32))
+        text = np.asarray(distinct, object)
+        if pd.api.types.infer_dtype(text) != "string":
+            text = np.array([*map(cell_text, text)], object)
+        return cls(np.append(text, ""), np.where(places < 0, len(text), places).astype(np.int32))
 
     def __len__(self) -> int:
         return len(self.places)
 
     def at(self, rows: slice | np.ndarray) -> list[str]:
-        return [cell_text(cell) for cell in self.distinct[self.places[rows]].tolist()]
+        return self.distinct[self.places[rows]].tolist()
 
 
 @dataclass
@@ -65,19 +63,14 @@ class RawTable:
     curated: bool = False
 
 
-def plain(cell: object) -> str | float:
-    """Any library's cell as a number, or else as text."""
-    if isinstance(cell, str | float):
-        return cell
-    if isinstance(cell, int | np.integer | np.floating) and not isinstance(cell, bool):
-        return float(cell)
+def cell_text(cell: object) -> str:
+    """Any library's cell as text that reads back as the same value."""
     if isinstance(cell, timedelta):
-        return cell.total_seconds()
+        cell = cell.total_seconds()
+    if isinstance(cell, float):
+        text = number_text(cell)
+        return text + "0" if text[-4:-3] == "." and "e" not in text else text  # 1.234 might be read as 1234
     return cell.decode(errors="backslashreplace") if isinstance(cell, bytes) else str(cell)
-
-
-def cell_text(cell: str | float) -> str:
-    return cell if isinstance(cell, str) else number_text(cell)
 
 
 @contextmanager

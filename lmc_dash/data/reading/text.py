@@ -87,9 +87,7 @@ def _read_delimited(text: bytes, head: str, choices: Choices) -> RawTable:
         dialect = dialect if "\t" in head else single  # where two spaces in a row are a blank cell
 
     decimal = _find_decimal(layout.first_rows, dialect, choices)
-    words = choices.missing or notation.MISSING | notation.NO_NUMBER
-    spellings = {spell(word) for word in words for spell in (str, str.upper, str.title)} | {"NaN"}
-    grid = Grid(width, _numeric_columns(layout, decimal.value, spellings, choices), decimal.value, spellings)
+    grid = _grid(layout, decimal.value, choices)
     text = _without_asides(text, dialect, layout)
     data, notes = parse(text, dialect, layout.above, grid)
     table = layout.table(data)
@@ -153,19 +151,24 @@ def _find_decimal(rows: list[Row], dialect: Dialect, choices: Choices) -> Guess:
     return Guess("decimal", mark or ".", text, bool(choices.decimal), notable=unclear or mark == ",")
 
 
-def _numeric_columns(layout: Layout, decimal: str, missing: set[str], choices: Choices) -> frozenset[int]:
-    """The columns that pandas can read as numbers by itself, going by their first cells."""
+def _grid(layout: Layout, decimal: str, choices: Choices) -> Grid:
+    """Which columns pandas can read as numbers by itself, going by their first cells."""
     bare = re.compile(rf"[-+]?(\d+[{decimal}]?\d*|[{decimal}]\d+)([eE][-+]?\d+)?", re.ASCII)
-    names, numeric = distinct_names(layout.names), set()
+    words = {word.lower() for word in choices.missing} or notation.MISSING | notation.NO_NUMBER
+    names = distinct_names(layout.names)
+    numeric, repeating, missing = set(), set(), set(choices.missing or ("?", "NA", "NaN", "nan", "NULL"))
     for place in range(len(names)):
-        cells = {row[place] for row in layout.first_rows if place < len(row)}
-        numbers = cells - missing - {""}
-        if len(numbers) > bool(cells & missing) and all(map(bare.fullmatch, numbers)):
+        cells = {row[place] for row in layout.first_rows if place < len(row)} - {""}
+        gaps = {cell for cell in cells if cell.lower() in words}
+        if len(cells - gaps) > bool(gaps) and all(map(bare.fullmatch, cells - gaps)):
             numeric.add(place)
+            missing |= gaps
+        elif len(cells) < len(layout.first_rows) / 2:
+            repeating.add(place)
     for given in choices.category:  # as numbers, 01 and 1 would be one category
         with suppress(InputError):
             numeric.discard(names.index(find_name(given, names)))
-    return frozenset(numeric)
+    return Grid(len(names), frozenset(numeric), decimal, missing, repeating=repeating)
 
 
 def _without_asides(text: bytes, dialect: Dialect, layout: Layout) -> bytes:

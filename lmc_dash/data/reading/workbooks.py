@@ -11,7 +11,7 @@ from lmc_dash.data import limits
 from lmc_dash.data.choices import Choices
 from lmc_dash.data.reading import notation
 from lmc_dash.data.reading.layout import FOOTER_ROWS, HEAD_ROWS, Row, find_layout, is_footer, skipped_note
-from lmc_dash.data.reading.raw import Cells, RawTable, blaming_the_file, cell_text, plain
+from lmc_dash.data.reading.raw import Cells, RawTable, blaming_the_file, cell_text
 from lmc_dash.data.table import Guess
 from lmc_dash.data.words import counted, find_name, listed, quoted
 from lmc_dash.errors import InputError
@@ -85,8 +85,8 @@ def _read_rows(rows: list[list], offset: int, choices: Choices) -> RawTable:
 def _column(cells: list) -> np.ndarray | Cells:
     if set(map(type, cells)) <= {float, int}:
         return np.array(cells, float)
-    return Cells.of(np.array([*map(plain, cells)], object))
+    return Cells.of(np.array(_texts(cells), object))
 
 
 def _texts(row: list) -> Row:
-    return [cell_text(plain(cell)) for cell in row]
+    return [*map(cell_text, row)]
