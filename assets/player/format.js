@@ -14,17 +14,19 @@ export function percent(share) {
 }
 
 /** @type {(numbers: Content["numbers"], name: string, round: number) => string} */
-export const shareAt = (numbers, name, round) =>
-  numbers[name] ? percent(numbers[name][round - 1]) : "unknown";
+export function shareAt(numbers, name, round) {
+  const share = numbers[name]?.[round - 1];
+  return typeof share === "number" ? percent(share) : "unknown";
+}
 
 /**
  * The headline and the sentence under it, with the round's numbers in place of each {name}.
- * @type {(content: Pick<Content, "sentences" | "situations" | "numbers">, round: number) => [string, string]}
+ * @type {(content: Pick<Content, "sentences" | "situations" | "numbers" | "unit">, round: number) => [string, string]}
  */
-export function narrate({ sentences, situations, numbers }, round) {
+export function narrate({ sentences, situations, numbers, unit }, round) {
   const [headline, rest] = sentences[situations[round - 1]];
   return [
-    `Round ${count(round)}: ${headline}`,
+    `${unit} ${count(round)}: ${headline}`,
     rest.replace(/{(\w+)}/g, (_, name) => shareAt(numbers, name, round)),
   ];
 }

@@ -5,10 +5,10 @@ import { count } from "./format.js";
 import { paletteAt } from "./plots.js";
 import { enableScrubbing, shareAlong } from "./scrub.js";
 
-/** @type {(frame: HTMLElement, plot: Plot, seek: (round: number) => void) => Promise<Mover | null>} */
-export async function layerOf(frame, { figure, cursor, bars, map }, seek) {
-  if (bars) return byKeptRound(frame, bars.rounds, await drawBars(one(".over", frame), figure, bars));
-  if (map) return byKeptRound(frame, map.rounds, await drawMap(one(".under", frame), map));
+/** @type {(frame: HTMLElement, plot: Plot, unit: string, seek: (round: number) => void) => Promise<Mover | null>} */
+export async function layerOf(frame, { figure, cursor, bars, map }, unit, seek) {
+  if (bars) return byKeptRound(frame, unit, bars.rounds, await drawBars(one(".over", frame), figure, bars));
+  if (map) return byKeptRound(frame, unit, map.rounds, await drawMap(one(".under", frame), map));
   return cursor ? drawCursor(frame, figure, seek) : null;
 }
 
@@ -22,9 +22,9 @@ export function inflate({ deflated }) {
 
 /**
  * Long experiments keep only some rounds, so these panels say which one they show.
- * @type {(frame: HTMLElement, rounds: number[], paint: (place: number) => void) => Mover}
+ * @type {(frame: HTMLElement, unit: string, rounds: number[], paint: (place: number) => void) => Mover}
  */
-function byKeptRound(frame, rounds, paint) {
+function byKeptRound(frame, unit, rounds, paint) {
   const label = frame.parentElement?.querySelector(".kept-round");
   let shown = -1;
   return (time) => {
@@ -32,7 +32,7 @@ function byKeptRound(frame, rounds, paint) {
     if (place === shown) return;
     shown = place;
     paint(place);
-    if (label) setText(label, `round ${count(rounds[place])}`);
+    if (label) setText(label, `${unit.toLowerCase()} ${count(rounds[place])}`);
   };
 }
 

@@ -15,7 +15,7 @@ const GIF_REST_MS = 2500;
  * A still shows the journey up to `round`, or all of it; a GIF always plays all of it.
  * @type {(kind: string, content: Content, round: number | null, progress: (share: number) => void) => Promise<Blob>}
  */
-export async function pictureFile(kind, { plane, print, rounds }, round, progress) {
+export async function pictureFile(kind, { plane, print, rounds, unit }, round, progress) {
   const node = Object.assign(document.createElement("div"), {
     className: "light offscreen",
     ariaHidden: "true",
@@ -28,10 +28,11 @@ export async function pictureFile(kind, { plane, print, rounds }, round, progres
       1,
     );
     layout.font.family = FONT;
-    if (round && kind !== "gif") layout.annotations.push(roundLabel(round, rounds));
+    if (round && kind !== "gif")
+      layout.annotations.push(label(`${unit} ${count(round)} of ${count(rounds)}`));
     const plot = await Plotly.react(node, data, layout, CONFIG);
     tidyShapes(plot, layout.shapes?.length ?? 0);
-    if (kind === "gif") return await animate(plot, rounds, progress);
+    if (kind === "gif") return await animate(plot, rounds, unit, progress);
     if (round) reveal(plot)(round);
     // Other programs know no CSS variables.
     for (const part of all("[style*='--ahead']", plot)) part.style.opacity = getComputedStyle(part).opacity;
@@ -48,9 +49,9 @@ export async function pictureFile(kind, { plane, print, rounds }, round, progres
   }
 }
 
-/** @type {(round: number, rounds: number) => Attributes} */
-const roundLabel = (round, rounds) => ({
-  text: `<b>Round ${count(round)} of ${count(rounds)}</b>`,
+/** @type {(words: string) => Attributes} */
+const label = (words) => ({
+  text: `<b>${words}</b>`,
   font: { size: 15 },
   showarrow: false,
   ...{ xref: "paper", x: 1, xanchor: "right", yref: "paper", y: 1, yanchor: "bottom" },
@@ -65,8 +66,8 @@ export function frameTimes(rounds) {
   return [...Array.from({ length: steps }, (_, step) => rounds ** (step / steps)), rounds];
 }
 
-/** @type {(plot: PlotlyElement, rounds: number, progress: (share: number) => void) => Promise<Blob>} */
-async function animate(plot, rounds, progress) {
+/** @type {(plot: PlotlyElement, rounds: number, unit: string, progress: (share: number) => void) => Promise<Blob>} */
+async function animate(plot, rounds, unit, progress) {
   const { width, height, font, margin } = plot.layout;
   const pen = canvas(width, height);
   const [moving, labels] = all(".main-svg", plot);
@@ -79,7 +80,7 @@ async function animate(plot, rounds, progress) {
     pen.drawImage(await imageOf(moving), 0, 0);
     pen.drawImage(still, 0, 0);
     Object.assign(pen, { font: `bold 16px ${FONT}`, fillStyle: font.color });
-    pen.fillText(`Round ${count(Math.floor(time))}`, margin.l, 19);
+    pen.fillText(`${unit} ${count(Math.floor(time))}`, margin.l, 19);
     return pen.getImageData(0, 0, width, height);
   }
   return gifOf(frameTimes(rounds), paint, progress);

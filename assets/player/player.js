@@ -112,7 +112,7 @@ export class Player {
     if (!frame?.clientWidth) return void this.#movers.delete(plot.name);
     const uncover = reveal(await drawPlot(frame, plot.figure, this.host));
     uncover(this.cursor.time);
-    const layer = await layerOf(frame, plot, (round) => this.cursor.seek(round));
+    const layer = await layerOf(frame, plot, this.content?.unit ?? "", (round) => this.cursor.seek(round));
     layer?.(this.cursor.time);
     this.#movers.set(plot.name, (time) => {
       uncover(time);
@@ -144,7 +144,7 @@ export class Player {
       Object.assign(row, { hidden: false, className: "" });
       for (const cell of row.cells) {
         const { column = "", digits } = cell.dataset;
-        cell.textContent = numbers[column][at].toFixed(Number(digits));
+        cell.textContent = numbers[column][at]?.toFixed(Number(digits)) ?? "–";
       }
       return row;
     });

@@ -17,7 +17,9 @@ type Content = {
   plane: Figure;
   print: Attributes;
   panels: Plot[];
-  numbers: Record<string, number[]>;
+  /** What a round is called, with a capital. */
+  unit: string;
+  numbers: Record<string, (number | null)[]>;
   sentences: [headline: string, rest: string][];
   situations: number[];
   /** The children of each `data-part`: Dash components in the dashboard, and HTML anywhere else. */

@@ -26,7 +26,8 @@ class Content(TypedDict):
     plane: Figure
     print: Figure
     panels: list[dict[str, Any]]
-    numbers: Mapping[str, list[float]]
+    unit: str
+    numbers: Mapping[str, list[float | None]]
     sentences: Sequence[tuple[str, str]]
     situations: list[int]
     parts: dict[str, Any]
@@ -38,8 +39,9 @@ def content(picture: Picture, row_names: Sequence[Any] | None = None, prefix: st
     series, checks = given.get("series", []), given.get("claims")
     headline = f"{len(series)} experiment{'' if len(series) == 1 else 's'} side by side."
     sentences = [(headline, SIDE_BY_SIDE)] if series else given["sentences"]
+    unit = given.get("unit", "round").capitalize()
     parts = {
-        "room": room(sentences, given["rounds"]),
+        "room": room(sentences, unit, given["rounds"]),
         "aside": given.get("aside") or [],
         "legend": [*map(_mark, given.get("legend", [])), *map(_swatch, series)],
         "panels": [panel_card(panel, prefix) for panel in given["panels"]],
@@ -55,6 +57,7 @@ def content(picture: Picture, row_names: Sequence[Any] | None = None, prefix: st
         "plane": given["plane"],
         "print": given["print"],
         "panels": [{key: panel[key] for key in PLAYED if key in panel} for panel in given["panels"]],
+        "unit": unit,
         "numbers": given.get("numbers", {}),
         "sentences": sentences,
         "situations": [0] * given["rounds"] if series else given["situations"],
@@ -62,10 +65,10 @@ def content(picture: Picture, row_names: Sequence[Any] | None = None, prefix: st
     }
 
 
-def room(sentences: Sequence[tuple[str, str]], rounds: int) -> list[html.Span]:
+def room(sentences: Sequence[tuple[str, str]], unit: str, rounds: int) -> list[html.Span]:
     """All that may be said, unseen under what is said, so that no line is cut or moves the plane."""
     widest = re.sub(r"\d", "0", f"{max(rounds, 100):,}")
-    lines = [("for-headline", f"Round {widest}: {headline}") for headline, _ in sentences]
+    lines = [("for-headline", f"{unit} {widest}: {headline}") for headline, _ in sentences]
     lines += [("for-sentence", re.sub(r"{\w+}", ">99.9%", rest)) for _, rest in sentences]
     return [html.Span(className=kind, **attributes(data_text=text)) for kind, text in dict.fromkeys(lines)]
 

@@ -17,7 +17,7 @@ test("a sentence takes the numbers of its round", () => {
     ["first.", ""],
     ["later.", "Error is {error}, and {missing}."],
   ];
-  const content = { sentences, situations: [0, 1], numbers: { error: [0.5, 0.25] } };
+  const content = { unit: "Round", sentences, situations: [0, 1], numbers: { error: [0.5, 0.25] } };
   assert.deepEqual(narrate(content, 2), ["Round 2: later.", "Error is 25.0%, and unknown."]);
 });
 
