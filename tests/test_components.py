@@ -7,9 +7,9 @@ from dash import dcc, html
 from lmc_dash import Settings, components, run
 from lmc_dash.components import tables
 from lmc_dash.components.icons import DRAWINGS
+from lmc_dash.figures.comparison import SERIES_SYMBOLS
 from lmc_dash.figures.marks import STYLES
 from lmc_dash.figures.picture import picture
-from lmc_dash.figures.plane import SERIES_SYMBOLS
 from lmc_dash.theory.claims import CLAIMS
 
 MARKUP = """</script><img src=x onerror="alert('x')"> & co"""

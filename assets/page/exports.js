@@ -25,8 +25,9 @@ export function connectExports(player, current, notify) {
     isWorking = true;
     try {
       say();
+      const progress = (share = 0) => say(`${Math.round(100 * share)}%`);
       const file = PICTURE_KINDS.includes(kind)
-        ? await pictureFile(kind, content, round, (share) => say(`${Math.round(100 * share)}%`))
+        ? await (player.pictureFile?.(kind, round, progress) ?? pictureFile(kind, content, round, progress))
         : await fetchFile(kind, shown.query, round);
       save(file, `${shown.name}.${kind}`);
     } catch (error) {

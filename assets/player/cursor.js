@@ -20,6 +20,8 @@ export class Cursor {
   rounds = 1;
   speed = 1;
   playing = false;
+  /** The last round that may be shown. A lesson lowers it while it waits for a prediction. */
+  horizon = () => Infinity;
   #time = 1;
   #frame = 0;
   /** @type {Set<Mover>} */
@@ -29,6 +31,10 @@ export class Cursor {
 
   get round() {
     return Math.floor(this.#time);
+  }
+
+  get #last() {
+    return Math.min(this.rounds, this.horizon());
   }
 
   /** Between two rounds while playing, unless the user has asked for reduced motion. */
@@ -62,7 +68,7 @@ export class Cursor {
   /** @param {number} rounds */
   setRounds(rounds) {
     this.rounds = rounds;
-    this.#time = Math.min(this.#time, rounds);
+    this.#time = Math.min(this.#time, this.#last);
     this.#move();
   }
 
@@ -79,7 +85,7 @@ export class Cursor {
 
   /** @param {number} round */
   seek(round) {
-    this.#time = Math.max(1, Math.min(this.rounds, Math.round(round)));
+    this.#time = Math.max(1, Math.min(this.#last, Math.round(round)));
     this.pause();
   }
 
@@ -94,7 +100,7 @@ export class Cursor {
   }
 
   play(until = Infinity) {
-    if (this.#time >= this.rounds) this.#time = 1;
+    if (this.#time >= this.#last) this.#time = 1;
     this.#setPlaying(true);
     let before = performance.now();
     const advance = () => {
@@ -102,7 +108,7 @@ export class Cursor {
       const seconds = Math.min((now - before) / 1000, LONGEST_FRAME);
       before = now;
       this.#time *= Math.exp((seconds * this.speed) / SECONDS_PER_E_FOLD);
-      if (this.#time >= Math.min(until, this.rounds)) return this.seek(until);
+      if (this.#time >= Math.min(until, this.#last)) return this.seek(until);
       this.#frame = requestAnimationFrame(advance);
       this.#move();
     };
@@ -116,7 +122,7 @@ export class Cursor {
 
   /** Plays unasked, so with reduced motion it goes straight to the end. */
   replay(from = 1, until = Infinity) {
-    if (prefersStillness() || from >= Math.min(until, this.rounds)) return this.seek(until);
+    if (prefersStillness() || from >= Math.min(until, this.#last)) return this.seek(until);
     this.#time = from;
     this.play(until);
   }

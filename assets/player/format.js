@@ -13,20 +13,23 @@ export function percent(share) {
   return share === 0 || share === 1 ? `${100 * share}%` : `${(100 * share).toFixed(1)}%`;
 }
 
-/** @type {(numbers: Content["numbers"], name: string, round: number) => string} */
+/**
+ * Some numbers are measured only at some rounds, and the last one stands until the next.
+ * @type {(numbers: Content["numbers"], name: string, round: number) => string}
+ */
 export function shareAt(numbers, name, round) {
-  const share = numbers[name]?.[round - 1];
+  const share = numbers[name]?.findLast((each, at) => at < round && each !== null);
   return typeof share === "number" ? percent(share) : "unknown";
 }
 
 /**
  * The headline and the sentence under it, with the round's numbers in place of each {name}.
- * @type {(content: Pick<Content, "sentences" | "situations" | "numbers" | "unit">, round: number) => [string, string]}
+ * @type {(content: Pick<Content, "sentences" | "situations" | "numbers" | "unit" | "still">, round: number) => [string, string]}
  */
-export function narrate({ sentences, situations, numbers, unit }, round) {
+export function narrate({ sentences, situations, numbers, unit, still }, round) {
   const [headline, rest] = sentences[situations[round - 1]];
   return [
-    `${unit} ${count(round)}: ${headline}`,
+    still ? headline : `${unit} ${count(round)}: ${headline}`,
     rest.replace(/{(\w+)}/g, (_, name) => shareAt(numbers, name, round)),
   ];
 }

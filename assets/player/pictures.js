@@ -15,7 +15,8 @@ const GIF_REST_MS = 2500;
  * A still shows the journey up to `round`, or all of it; a GIF always plays all of it.
  * @type {(kind: string, content: Content, round: number | null, progress: (share: number) => void) => Promise<Blob>}
  */
-export async function pictureFile(kind, { plane, print, rounds, unit }, round, progress) {
+export async function pictureFile(kind, { plane, print, rounds, unit, still }, round, progress) {
+  if (still && kind === "gif") throw new Error("This figure does not move. Save it as PNG or SVG.");
   const node = Object.assign(document.createElement("div"), {
     className: "light offscreen",
     ariaHidden: "true",

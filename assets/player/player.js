@@ -14,10 +14,16 @@ import { connectTransport } from "./transport.js";
 export class Player {
   /** @type {Content | null} */
   content = null;
+  /**
+   * A view that shows more than the plane may make its own pictures. Where it gives none, the plane is drawn.
+   * @type {((kind: string, round: number | null, progress: (share: number) => void) => Promise<Blob> | undefined) | null}
+   */
+  pictureFile = null;
   /** @type {Map<string, Mover>} */
   #movers = new Map();
   /** @type {WeakMap<Element, string>} */
   #filled = new WeakMap();
+  #linked = new WeakSet();
   #drawing = Promise.resolve();
   #isQueued = false;
   #sizes = "";
@@ -52,7 +58,7 @@ export class Player {
   show(content) {
     this.content = content;
     this.#narrated = 0;
-    this.cursor.setRounds(content.rounds);
+    this.cursor.setRounds(content.still ? 1 : content.rounds);
     return this.#redraw();
   }
 
@@ -72,10 +78,18 @@ export class Player {
   }
 
   /** @param {Content} content */
-  async #draw({ state, parts, plane, panels }) {
-    // The words come first, since they decide how much room the plane has.
-    await Promise.all(all("[data-part]", this.root).map((part) => this.#fill(part, parts)));
+  async #draw({ state, still, parts, plane, panels }) {
+    // The words decide how much room the plane has. But those that only change their numbers can wait for it.
+    const isSameKind = this.root.dataset.state === state;
+    /** @type {(part: HTMLElement) => boolean} */
+    const canWait = (part) => isSameKind && part.matches(".legend, .tally, .claims, .comparison");
+    const fill = (late = false) =>
+      Promise.all(
+        all("[data-part]", this.root).map((part) => canWait(part) === late && this.#fill(part, parts)),
+      );
+    await fill();
     this.root.dataset.state = state;
+    this.root.toggleAttribute("data-still", still);
     this.#narrated = 0;
     this.#moveTo(this.cursor.time);
     this.#sizes = this.#measure();
@@ -86,6 +100,7 @@ export class Player {
     }
     await this.#drawPlot({ name: "plane", figure: plane });
     await nextTask(); // lets the plane be painted first
+    await fill(true);
     await Promise.all(panels.map((panel) => this.#drawPlot(panel)));
   }
 
@@ -110,7 +125,9 @@ export class Player {
   async #drawPlot(plot) {
     const [frame] = all(`[data-plot="${plot.name}"]`, this.root);
     if (!frame?.clientWidth) return void this.#movers.delete(plot.name);
-    const uncover = reveal(await drawPlot(frame, plot.figure, this.host));
+    const drawn = await drawPlot(frame, plot.figure, this.host);
+    this.#linkPoints(drawn);
+    const uncover = reveal(drawn);
     uncover(this.cursor.time);
     const layer = await layerOf(frame, plot, this.content?.unit ?? "", (round) => this.cursor.seek(round));
     layer?.(this.cursor.time);
@@ -118,6 +135,23 @@ export class Player {
       uncover(time);
       layer?.(time);
     });
+  }
+
+  /**
+   * A point of a trace with `meta.opens` stands for a row of the comparison, and follows that row's link.
+   * @param {PlotlyElement} plot
+   */
+  #linkPoints(plot) {
+    if (this.#linked.has(plot)) return;
+    this.#linked.add(plot);
+    /** @type {(event: Attributes) => HTMLElement | undefined} */
+    const linkOf = ({ points: [{ data, customdata }] }) => {
+      const row = data.meta?.opens && all(".comparison tbody tr", this.root)[customdata?.[0]];
+      return row ? all("a", row)[0] : undefined;
+    };
+    plot.on("plotly_click", (event) => linkOf(event)?.click());
+    plot.on("plotly_hover", (event) => plot.toggleAttribute("data-opening", Boolean(linkOf(event))));
+    plot.on("plotly_unhover", () => plot.removeAttribute("data-opening"));
   }
 
   /** @param {number} time */

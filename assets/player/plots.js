@@ -3,6 +3,7 @@ import { all, one } from "./dom.js";
 
 export const CONFIG = { displayModeBar: false, showSendToCloud: false, doubleClick: false, showTips: false };
 const DESIGN_REM = 14;
+const LETTER_WIDTH = 0.48; // on average, as a share of the type size
 const LENGTHS = new Set(["size", "width", "l", "r", "t", "b", "standoff", "xshift", "yshift", "padding"]);
 const DATA = new Set(["x", "y", "z", "customdata", "meta", "name", "text", "ticktext"]);
 
@@ -48,8 +49,10 @@ export const forget = (frame) => void drawnIn.delete(frame);
 export async function drawPlot(frame, figure, host) {
   const { clientWidth: width, clientHeight: height } = frame;
   const zoom = parseFloat(getComputedStyle(document.documentElement).fontSize) / DESIGN_REM;
-  const room = frame.dataset.plot === "plane" ? Math.max(0.85, Math.min(width / 460, height / 320)) : zoom;
+  const least = Number(getComputedStyle(frame).getPropertyValue("--least-zoom")) || 0.85;
+  const room = frame.dataset.plot === "plane" ? Math.max(least, Math.min(width / 460, height / 320)) : zoom;
   const drawn = themed(figure, paletteAt(frame), Math.min(zoom, room));
+  shortenTitles(drawn.layout, width, height);
   const { l = 0, r = 0, t = 0, b = 0 } = drawn.layout.margin ?? {};
   frame.style.setProperty("--axes", `${t}px ${r}px ${b}px ${l}px`);
   Object.assign(drawn.layout, { width, height });
@@ -60,6 +63,21 @@ export async function drawPlot(frame, figure, host) {
   const plot = /** @type {PlotlyElement} */ (one(".js-plotly-plot", frame));
   tidyShapes(plot, figure.layout.shapes?.length ?? 0);
   return plot;
+}
+
+/**
+ * An axis title such as "Words: formula" loses its formula where it would be cut.
+ * @type {(layout: Attributes, width: number, height: number) => void}
+ */
+function shortenTitles(layout, width, height) {
+  const { l = 0, r = 0, t = 0, b = 0 } = layout.margin ?? {};
+  const [across, up] = [width - Math.abs(l - r), height - Math.abs(t - b)]; // a title is centred on its axis
+  const shared = (layout.annotations ?? []).filter((/** @type {Attributes} */ each) => each.xref === "paper");
+  for (const title of [layout.xaxis?.title, layout.yaxis?.title, ...shared]) {
+    const room = title === layout.yaxis?.title || title?.textangle ? up : across;
+    if (title?.text?.length * title?.font?.size * LETTER_WIDTH > room)
+      title.text = title.text.split(":  ")[0];
+  }
 }
 
 /** @type {(plot: PlotlyElement, shapes: number) => void} */

@@ -15,6 +15,7 @@ export function reveal(plot) {
     const [group] = all(`.scatterlayer .trace${trace.uid}`, plot);
     if (!group) return [];
     group.style.visibility = "";
+    group.toggleAttribute("data-hindsight", Boolean(trace.meta?.hindsight)); // for a lesson to hide
     if (trace.meta?.path) return path(plot, trace, group);
     if (trace.meta?.dots) return dots(trace.meta.dots, group);
     return trace.meta?.from ? mark(trace.meta.from, group) : [];

@@ -3,8 +3,8 @@ import { one } from "./dom.js";
 import { inflate } from "./layers.js";
 import { play } from "./static.js";
 
-/** @type {{content: Content, round: number | null, plotly: string}} */
-const { content, round, plotly } = JSON.parse(one("#given").textContent);
+/** @type {{content: Content, round: number | null, plotly: string, extra: Attributes}} */
+export const given = JSON.parse(one("#given").textContent);
 
 if (document.body.classList.contains("cell")) {
   // Where a notebook keeps the frame from us, it stays at the height that it was given.
@@ -13,6 +13,6 @@ if (document.body.classList.contains("cell")) {
   new ResizeObserver(fit).observe(document.body);
 }
 
-const text = new TextDecoder().decode(await inflate({ deflated: plotly }));
+const text = new TextDecoder().decode(await inflate({ deflated: given.plotly }));
 document.head.append(Object.assign(document.createElement("script"), { text }));
-await play(one("#results"), content, round);
+export const player = await play(one("#results"), given.content, given.round);

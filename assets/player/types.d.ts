@@ -12,6 +12,8 @@ type Plot = { name: string; figure: Figure; cursor?: boolean; bars?: Bars; map?:
 
 type Content = {
   state: "single" | "comparison";
+  /** Its figures do not change with the round, so there is nothing to play. */
+  still: boolean;
   title: string;
   rounds: number;
   plane: Figure;
@@ -35,7 +37,8 @@ type Host = {
   draw(graph: HTMLElement, figure: Figure): Promise<void>;
 };
 
-type PlotlyElement = HTMLElement & Figure & { _fullLayout: Attributes };
+type PlotlyElement = HTMLElement &
+  Figure & { _fullLayout: Attributes; on(event: string, listener: (data: Attributes) => void): void };
 
 declare const Plotly: {
   react(node: Element, data: Attributes[], layout: Attributes, config: Attributes): Promise<PlotlyElement>;

@@ -18,12 +18,13 @@ from lmc_dash.components.basics import brand
 from lmc_dash.components.content import Content, content
 from lmc_dash.components.results import results
 from lmc_dash.components.static import render
-from lmc_dash.figures.picture import Picture
+from lmc_dash.figures.schema import Picture
 from lmc_dash.figures.theme import PALETTE
 from lmc_dash.folders import shipped
 
 ASSETS = shipped("assets")
 PLOTLY, STANDALONE = "vendor/plotly.js", "player/standalone.js"
+SHEETS = ("base.css", "player.css")
 TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml", ".woff2": "font/woff2"}
 RELATIVE_IMPORT = re.compile(r'(from |import\()"(\.\.?/[^"]+)"(?!\)\.[A-Z])')  # but not a JSDoc type
 
@@ -36,7 +37,7 @@ def head(asset_url: AssetUrl, script: str = "player/dash.js") -> str:
     return styles(asset_url) + render([html.Script(src=asset_url(PLOTLY), defer=True), *modules])
 
 
-def styles(asset_url: AssetUrl, sheets: Iterable[str] = ("base.css", "player.css")) -> str:
+def styles(asset_url: AssetUrl, sheets: Iterable[str] = SHEETS) -> str:
     """The font, the palette, the icons and the style sheets."""
     light, dark = ("".join(f"--{name}:{pair[i]};" for name, pair in PALETTE.items()) for i in (0, 1))
     logo = inline("icon.svg")  # Chromium would fetch an icon again each time the address changes
@@ -66,8 +67,8 @@ def document(title: str, head: str, body: str, kind: str = "app") -> str:
 
 def standalone(picture: Picture, title: str, credit: str = "", round: int | None = None) -> str:
     """One file with the player, the panels and the numbers. It plays, or opens paused at `round`."""
-    masthead = html.Header([brand(), _caption(picture, credit)], className="masthead")
-    return _playing(content(picture), title, [masthead, html.Main(results())], "app standalone", round)
+    masthead = html.Header([brand(), caption(picture, credit)], className="masthead")
+    return playing(content(picture), title, [masthead, html.Main(results())], "app standalone", round)
 
 
 def cell(picture: Picture, credit: str = "") -> str:
@@ -75,24 +76,35 @@ def cell(picture: Picture, credit: str = "") -> str:
 
     Each frame carries its own scripts, so that it plays whichever other cells are cleared or run again.
     """
-    shown = content(picture | {"panels": []})
-    page = _playing(shown, picture["title"], [html.Main(results()), _caption(picture, credit)], "app cell")
+    shown = content({**picture, "panels": []})
+    page = playing(shown, picture["title"], [html.Main(results()), caption(picture, credit)], "app cell")
     source = page.replace("&", "&amp;").replace("'", "&#39;")
     named = escape(f"The information plane: {picture['title']}")
     return f"""<iframe title="{named}" style="width:100%;height:720px;border:0" srcdoc='{source}'></iframe>"""
 
 
-def _caption(picture: Picture, credit: str) -> html.P:
+def caption(picture: Picture, credit: str) -> html.P:
     return html.P(f"{picture['caption']} {credit}", className="caption")
 
 
-def _playing(shown: Content, title: str, body: list[Any], kind: str, round: int | None = None) -> str:
-    given = {"content": static(shown), "round": round, "plotly": _deflated_plotly()}
+def playing(
+    shown: Content,
+    title: str,
+    body: list[Any],
+    kind: str,
+    round: int | None = None,
+    sheets: Iterable[str] = (),
+    script: str = STANDALONE,
+    extra: Any = None,
+) -> str:
+    """A page that holds all it needs. Another `script` imports STANDALONE, whose `given` has `extra`."""
+    given = {"content": static(shown), "round": round, "plotly": _deflated_plotly(), "extra": extra}
     scripts = (
         f'<script id="given" type="application/json">{script_json(given)}</script>'
-        f'<script type="module">import "{STANDALONE}";</script>'
+        f'<script type="module">import "{script}";</script>'
     )
-    return document(title, styles(inline) + import_map(STANDALONE), render(body) + scripts, kind)
+    head = styles(inline, (*SHEETS, *sheets)) + import_map(script)
+    return document(title, head, render(body) + scripts, kind)
 
 
 @cache

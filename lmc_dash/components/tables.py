@@ -52,7 +52,10 @@ def comparison(series: Sequence[Mapping[str, Any]], names: Sequence[Any]) -> lis
     ]
     rows = []
     for each, name in zip(series, names, strict=True):
-        label = [icon(each["symbol"], each["colour"]), *(name if isinstance(name, list) else [name])]
+        label = [
+            each["colour"] and icon(each["symbol"], each["colour"]),
+            *(name if isinstance(name, list) else [name]),
+        ]
         waiting = [html.Td("no runs yet", colSpan=len(headings), className="hint")]
         cells = (
             [html.Td(cell) for cell in _cells(each["row"], each["evidence"])] if "row" in each else waiting

@@ -96,7 +96,7 @@ def test_a_tapped_mark_is_explained_clear_of_the_player(opened, credit):
     tab = opened(picture(credit), **PHONE)
     tab("[data-mark=first_model]").tap()
     expect(tab("#round")).to_have_text("1")
-    expect(tab("#tip")).to_contain_text("after one round")
+    expect(tab("#tip")).to_have_text(tab("[data-mark=first_model]").get_attribute("data-tip"))
     tip = tab("#tip").bounding_box()
     assert tip["y"] + tip["height"] < tab(".player").bounding_box()["y"]
     tab("#forward").tap()
