@@ -1,4 +1,4 @@
-"""`run`, `sweep` and `trace`, and the cache under them."""
+"""`run`, `load` and `compare`, and the cache under them."""
 
 import json
 
@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from sklearn.metrics import mutual_info_score
+from sklearn.ensemble import GradientBoostingClassifier
+from sklearn.svm import SVC
 
-from lmc_dash import InputError, Settings, run, sweep, trace
+from lmc_dash import InputError, Settings, compare, load, run, sweep, trace
 from lmc_dash.data import catalogue
 from lmc_dash.experiment import definition, training
 
@@ -20,10 +21,10 @@ def trained(monkeypatch):
     """The numbers of the runs that have been trained."""
     indices, train_run = [], training.train_run
 
-    def counting(data, settings, index):
+    def counting(data, settings, index, *more):
         if len(data.y) > 8:  # not the warm-up
             indices.append(index)
-        return train_run(data, settings, index)
+        return train_run(data, settings, index, *more)
 
     monkeypatch.setattr(training, "train_run", counting)
     return indices
@@ -62,9 +63,9 @@ def test_the_cache_is_keyed_by_content_settings_and_method(trained, monkeypatch)
     run("sonar", one)
     run((X.copy(), y), one)
     assert len(trained) == 1
-    run((X, ~y), one)
+    run((X, 1 - y), one)
     run((X, y), Settings(runs=1, rounds=3, seed=1))
-    monkeypatch.setattr(definition, "METHOD_VERSION", "another")
+    monkeypatch.setattr(definition, "method_version", lambda: "another")
     run((X, y), one)
     assert len(trained) == 4
 
@@ -91,7 +92,7 @@ def test_a_sweep_is_its_experiments():
     alone = run("heart", Settings(depth=3, runs=6, rounds=20), cache=False).to_dict()
     assert swept.to_dict()["results"][1] == alone
     assert swept.to_frame()["final_test_error"][1] == alone["mean"]["test_error"][-1]
-    assert len([each for each in swept.figure().data if each.marker.symbol == "star"]) == 2
+    assert len([each for each in swept.figure().data if each.marker.symbol == "star"]) == 1, "they share it"
     assert sweep(over="dataset", values=["heart", "sonar"], settings=SMALL).labels == ["heart", "sonar"]
 
 
@@ -114,45 +115,49 @@ def test_a_dataframe_runs_with_its_target():
     )
 
 
-def test_trace_agrees_with_an_independent_calculation():
-    rng = np.random.default_rng(0)
-    X, y = rng.integers(0, 4, (300, 2)).astype(float), rng.random(300) < 0.4
-    staged = [rng.normal(y * strength, 1) for strength in (0.5, 3)]  # not a function of X
-    result = trace(X, y, iter(staged), bins=10).to_dict()
-    rows = X @ [4, 1]
-    for at, scores in enumerate(staged):
-        level = np.minimum(np.floor(5 * (np.tanh(scores) + 1)), 9)
-        assert result["mean"]["ifx"][at] == pytest.approx(
-            mutual_info_score(level, rows) / mutual_info_score(rows, rows)
-        )
-        assert result["mean"]["ify"][at] == pytest.approx(
-            mutual_info_score(level, y) / mutual_info_score(y, y)
-        )
-        assert result["mean"]["train_error"][at] == pytest.approx(np.mean((scores > 0) != y))
-    assert result["mean"]["test_error"] is None
-    assert any("H(level | X)" in note for note in result["notes"])
+def test_progress_is_called_once_for_each_run():
+    calls = []
+    run("heart", Settings(runs=2, rounds=20))
+    run("heart", SMALL, progress=lambda: calls.append(1))
+    assert len(calls) == 6
 
 
-def test_a_traced_model_can_be_sure_and_can_be_saved(tmp_path):
-    y = np.arange(40) % 2 == 0
-    result = trace(np.random.default_rng(0).random((40, 2)), y, [np.zeros(40), np.where(y, np.inf, -np.inf)])
-    assert result.to_dict()["lmc"]["round"] == 2
-    assert not any("level" in note for note in result.to_dict()["notes"])
-    for name in ("a.html", "a.csv", "a.json"):
-        result.save(tmp_path / name)
-    assert list(pd.read_csv(tmp_path / "a.csv")["ify"]) == [0, 1]
+def test_load_gives_the_data_as_it_is_read():
+    frame = pd.DataFrame({"kind": list("abcabc"), "size": [1.5, 2, 3, 4, 5, 6], "weight": [9, 8, 9, 8, 9, 9]})
+    data = load(frame, target="kind", drop="weight")
+    assert (data.columns, data.classes, data.target) == (("size",), ("a", "b", "c"), "kind")
+    assert (data.X.ravel().tolist(), data.y.tolist()) == (list(frame["size"]), [0, 1, 2, 0, 1, 2])
 
 
-@pytest.mark.parametrize(
-    ("staged", "cause"),
-    [
-        ([], "empty"),
-        ([np.zeros(3)], "shape"),
-        (np.zeros(10), "shape"),
-        ([np.full(10, np.nan)], "NaN"),
-        ([["a"] * 10], "not numbers"),
-    ],
-)
-def test_bad_scores_are_explained(staged, cause):
-    with pytest.raises(InputError, match=cause):
-        trace(np.arange(10.0)[:, None], np.arange(10) % 2, staged)
+def test_a_model_gets_the_splits_of_the_learners_and_keeps_its_own_rounds():
+    model = GradientBoostingClassifier(loss="exponential", learning_rate=1, max_depth=1, n_estimators=7)
+    theirs = run("moons", Settings(runs=3), model=model).to_dict()
+    ours = run("moons", Settings(runs=3, rounds=7, depth=1)).to_dict()
+    assert theirs["mean"]["test_error"] == pytest.approx(ours["mean"]["test_error"], abs=1e-12)
+    assert theirs["settings"]["learner"] == "GradientBoostingClassifier"
+    assert "depth" not in theirs["settings"]
+
+
+def test_a_model_that_cannot_be_run_so_is_explained():
+    with pytest.raises(InputError, match="no stages"):
+        run("moons", SMALL, model=SVC())
+    with pytest.raises(InputError, match="no notice of depth"):
+        run("moons", Settings(depth=2), model=GradientBoostingClassifier())
+    with pytest.raises(InputError, match="model="):
+        run("moons", GradientBoostingClassifier())
+
+
+def test_results_and_traces_are_compared_in_every_export(tmp_path):
+    iris = load("iris")
+    model = GradientBoostingClassifier(n_estimators=5).fit(iris.X, iris.y)
+    traced = trace(iris.X, iris.y, model.staged_predict_proba(iris.X), scores="probability")
+    both = compare({"ours": run("iris", SMALL), "<b>$theirs$": traced})
+    assert both.to_frame()["final_test_error"].isna().tolist() == [False, True]
+    for kind in ("html", "csv", "json", "pdf", "svg", "png"):
+        both.save(tmp_path / f"both.{kind}")
+    assert pd.read_csv(tmp_path / "both.csv")["experiment"].tolist() == ["ours", "<b>$theirs$"]
+    assert "&lt;b&gt;$theirs$" in (tmp_path / "both.svg").read_text("utf-8")
+    assert "Fisher" in (tmp_path / "both.html").read_text("utf-8"), "the data keeps its credit"
+    assert compare({"alone": traced}).figure(plot="evidence").layout.annotations[0].text
+    with pytest.raises(InputError, match="not a result"):
+        compare({"ours": model})

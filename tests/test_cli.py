@@ -40,11 +40,14 @@ def test_the_summary_gives_marks_and_verdicts(capsys):
         ("run credit --jobs 0", "jobs must be"),
         ("run credit --colour red", "--colour"),
         ("run credt", "credit"),
-        ("run credit --output out.pdf", ".html, .csv or .json"),
+        ("run credit --output out.doc", ".html, .csv, .json, .pdf"),
         ("run credit --output nowhere/out.csv", "no folder"),
-        ("sweep --over seed", "A sweep goes over"),
+        ("sweep --over colour", "A sweep goes over"),
+        ("sweep --over depth --over depth", "a different setting"),
+        ("sweep --over depth --over bins --over seed", "one or two settings"),
+        ("sweep --over depth --measure expressed", "held_out"),
         ("sweep --over depth --values 1,99", "depth must be"),
-        ("sweep --over depth --learner forest", "A forest ignores depth"),
+        ("sweep --over depth --learner forest", "forest ignores depth"),
         ("worker", "--broker"),
         ("", "COMMAND"),
     ],
@@ -65,6 +68,22 @@ def test_output_goes_by_extension(table, capsys):
     page = Path("out.html").read_text("utf-8")
     assert "&lt;b&gt;no" in page
     assert "<b>no" not in page
+
+
+def test_each_list_of_values_belongs_to_the_setting_before_it(capsys):
+    words = "sweep heart --over loss --over label-noise --values 0 0.2 --json"
+    main([*words.split(), *QUICK])
+    table = json.loads(capsys.readouterr().out)["table"]
+    cells = [(row["loss"], row["label_noise"]) for row in table]
+    assert cells == [("exponential", 0), ("exponential", 0.2), ("log", 0), ("log", 0.2)]
+
+
+def test_every_output_names_the_target(table, capsys):
+    for command_words in (["run", table], ["sweep", table, "--over", "depth", "--values", "1", "2"]):
+        for name in ("out.json", "out.csv", "out.html", "out.svg"):
+            main([*command_words, "--target", "2", *QUICK, "--output", name])
+            assert "Did it" in Path(name).read_text("utf-8"), name
+            assert "Did it" in capsys.readouterr().out
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(table, monkeypatch, capsys):

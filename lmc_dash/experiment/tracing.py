@@ -31,7 +31,10 @@ def trace_scores(
     settings, scale = experiment.settings, SCALES.index(experiment.settings.scale)
     dataset, data = experiment.dataset, binned(experiment.dataset, settings.bins)
     if len(dataset.y) != np.size(labels):
-        raise InputError("Some rows have no label. Leave them out of X, y and the scores alike.")
+        raise InputError(
+            "Some rows have no label, or are alone in their class. "
+            "Leave them out of X, y and the scores alike."
+        )
     train, test = _split(dataset, test_rows)
     identities, y_train, y_test = data.identities[train], data.y[train], data.y[test]
     fixed = geometry(identities, y_train)

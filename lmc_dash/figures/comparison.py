@@ -92,9 +92,7 @@ def _planes(comparison: Comparison, look: Look) -> Picture:
         return _picture(comparison, figure, errors, (headline, sentence), "", coloured=True)
     figure = planes.apart(named, look.show, look.axes)
     sentence = "Each has a plane of its own, with its own marks and star."
-    region = (
-        "A model can only be in the shaded region, whose dashed edges are lossless and maximally compressed."
-    )
+    region = "A model can only be in the shade. On its upper edge it is lossless; on its left, maximally compressed."
     picture = _picture(comparison, figure, errors, (headline, sentence), region, coloured=True)
     picture["legend"] = planes.legend(named)
     return picture
