@@ -6,7 +6,7 @@ from typing import Any, Literal, TypedDict
 
 from dash import html
 
-from lmc_dash.components import tables
+from lmc_dash.components import comparison, tables
 from lmc_dash.components.basics import attributes, term
 from lmc_dash.components.icons import icon
 from lmc_dash.components.results import plot_frame
@@ -49,7 +49,7 @@ def content(picture: Picture, row_names: Sequence[Any] | None = None, prefix: st
         "panels": [panel_card(panel, prefix) for panel in picture["panels"]],
         "tally": tables.tally(checks) if checks else [],
         "claims": tables.claims(checks) if checks else [],
-        "comparison": tables.comparison(series, row_names or [s["label"] for s in series]) if series else [],
+        "comparison": comparison.table(series, row_names or [s["label"] for s in series]) if series else [],
         "headings": tables.rounds_head(picture.get("headings", {})),
     }
     played = ("name", "figure", *LAYERS)
