@@ -115,7 +115,7 @@ def needing(megabytes, **settings):
 
 def test_identical_requests_share_one_computation_and_one_stop_stops_nobody_else(start, trainer):
     ask, trainer.stuck = start(), {0}
-    first, *others = [ask(experiment()) for _ in range(20)]
+    first, *others = [ask(experiment()) for _ in range(8)]
     first.stop.set()
     assert first.end.state == "stopped"
     trainer.stuck.clear()

@@ -12,6 +12,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import count
 from weakref import WeakValueDictionary
 
 import psutil
@@ -26,7 +27,7 @@ from lmc_dash.jobs.requests import Batch, Request, Work
 from lmc_dash.jobs.trainers import Trainer
 
 REPORT_SECONDS = 0.03  # between reports, for each request there is: a crowd hears less often
-SLOWEST_REPORT_SECONDS = 0.5
+SLOWEST_REPORT_SECONDS = 1.5
 OVERDUE_SECONDS = 0.7  # past its usual length, a turn no longer holds up a request that has no core
 HALF_LIFE_SECONDS = 5.0  # of the use that decides whose turn it is
 QUEUED_SECONDS = 1.0  # without a turn, before a request is told its place
@@ -119,11 +120,11 @@ class Scheduler:
         objection = self.limits.size_objection(experiments, self.store.capacity)
         with self._lock:
             parts = []
-            for experiment, count in zip(experiments, stored, strict=True):
+            for experiment, runs in zip(experiments, stored, strict=True):
                 work = self._works.setdefault((experiment.key, experiment.settings.rounds), Work(experiment))
                 if after_loss or not work.requests:
                     work.stored, work.done = set(), 0
-                work.add_stored(range(count))
+                work.add_stored(range(runs))
                 parts.append((work, experiment.settings.runs))
             request = Request(parts, user, stop, confirmed)
             # What someone has agreed to wait for is not asked about again, as after a reload.
@@ -140,7 +141,7 @@ class Scheduler:
 
     def _follow(self, request: Request, report: Callable[[Progress], object]) -> Progress:
         try:
-            while True:
+            for look in count():
                 with self._lock:
                     request.wake.clear()
                     self._dispatch()
@@ -149,9 +150,11 @@ class Scheduler:
                 if request.failure:
                     raise request.failure
                 if state.final:
-                    return state
-                report(state)
+                    break
+                if look:  # each report can make a page draw, and the first would have nothing new
+                    report(state)
                 request.wake.wait(min(REPORT_SECONDS * len(self._requests), SLOWEST_REPORT_SECONDS))
+            return state
         finally:
             with self._lock:
                 self._requests.remove(request)
@@ -300,7 +303,7 @@ class Scheduler:
             work.batches.remove(batch)
             self._batches.remove(batch)
             for request in work.requests:
-                if not request.unfinished or 0 in runs:
+                if not request.unfinished or (0 in runs and len(self._requests) == 1):
                     request.wake.set()
             self._dispatch()
 

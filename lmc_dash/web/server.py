@@ -96,6 +96,7 @@ def _create_server(app: flask.Flask, host: str, port: int, prefix: str) -> tuple
         connection_limit=CONNECTIONS,
         asyncore_use_poll=True,
         channel_timeout=60,
+        outbuf_overflow=2**24,  # or each copy of a large script would go by way of a temporary file
         max_request_body_size=MAX_BYTES + FORM_BYTES,
         clear_untrusted_proxy_headers=False,  # hosting.py takes the one that it needs
     )
@@ -141,6 +142,11 @@ class _Parser(HTTPRequestParser):
 
 class _Channel(HTTPChannel):
     parser_class = _Parser
+
+    def writable(self) -> bool:
+        """While a thread is sending an answer, the main loop would spin on its socket and hold the GIL."""
+        is_sending = self.requests and self.total_outbufs_len <= self.adj.outbuf_high_watermark
+        return not is_sending and bool(super().writable())
 
 
 def _listen(host: str, port: int) -> socket.socket:
