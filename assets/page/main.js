@@ -1,4 +1,5 @@
 // Joins the parts. Whatever a user does becomes a request for a link, and Python's answer is all that is shown.
+import { connectLessons } from "../lesson/lesson.js";
 import { playerOnPage } from "../player/dash.js";
 import { closest, one } from "../player/dom.js";
 import { connectControls, editOf, showControls } from "./controls.js";
@@ -7,7 +8,7 @@ import { connectExports, copy } from "./exports.js";
 import { Job } from "./job.js";
 import { recall, remember, withPlace, writeAddress } from "./memory.js";
 import { showParts } from "./parts.js";
-import { connectPresenting, pointAtSubject } from "./present.js";
+import { connectPresenting } from "./present.js";
 import { CONTROLS, Requests } from "./requests.js";
 import { connectUploads } from "./upload.js";
 
@@ -80,7 +81,6 @@ async function show(answer) {
   if (isDragging) requests.proceed(); // the server can work while this one is drawn
   await drawn.catch(console.error);
   drawings--;
-  pointAtSubject();
   restUntil = performance.now() + RESTING * (performance.now() - askedAt);
   requests.proceed();
   update();
@@ -109,18 +109,6 @@ function arrive(answer, before, cause) {
   else cue ??= () => {};
   writeAddress(cause === "load" ? answer.query : withPlace(answer.query, round, cursor.speed), isNewEntry);
   if (cause === "load") cursor.setSpeed(Number(answer.speed));
-  if (cause === "follow") bringIntoView(answer.is_reveal);
-}
-
-/** @param {boolean} isReveal */
-function bringIntoView(isReveal) {
-  requestAnimationFrame(() => {
-    if (!document.getElementById("lesson")) return;
-    if (!isReveal) return scrollTo(0, 0);
-    if (!document.querySelector("#app.present")) one("#lesson-next").focus({ preventScroll: true });
-    // In one column the chart is under the lesson, and should be in sight as it plays.
-    if (one("#plane-panel").offsetTop > one("#lesson").offsetHeight) one("#lesson-question").scrollIntoView();
-  });
 }
 
 function takeCue() {
@@ -260,6 +248,7 @@ connectControls((isDown) => {
   if (isDown) hasDragged = false;
   else requests.refresh();
 });
+connectLessons(player);
 connectPresenting(edit);
 connectUploads({ source: () => page?.source ?? "", edit, refresh: () => requests.refresh() });
 connectExports(player, () => (page?.has_picture && !isChanging ? page.sharing : null), notify);

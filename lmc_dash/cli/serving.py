@@ -11,7 +11,6 @@ from lmc_dash.errors import InputError
 from lmc_dash.experiment.store import Store
 from lmc_dash.jobs import get_runs
 from lmc_dash.jobs.trainers import warm_up
-from lmc_dash.lessons import Lesson, load_lessons
 from lmc_dash.settings import DEFAULTS
 
 if TYPE_CHECKING:
@@ -34,20 +33,23 @@ def app_from_environment() -> "dash.Dash":
 def _app(options: Namespace) -> "dash.Dash":
     from lmc_dash.web import hosting, server
     from lmc_dash.web.app import create_app
+    from lmc_dash.web.lesson_check import checked_lessons
 
-    library, lessons = Library(options.data), _checked_lessons(options)
+    library = Library(options.data)
+    lessons = checked_lessons(options.lessons, library)
     prefix = hosting.clean_prefix(options.prefix)
     return create_app(server.start_scheduler(options.broker), library, lessons, prefix)
 
 
 def precompute(options: Namespace) -> None:
+    from lmc_dash.web.lesson_check import checked_lessons
     from lmc_dash.web.site import read_link
 
     library = Library(options.data)
     queries = [
         "",
         "view=compare",
-        *(link for lesson in _checked_lessons(options).values() for link in lesson.links),
+        *(link for lesson in checked_lessons(options.lessons, library).values() for link in lesson.links),
     ]
     addresses = dict.fromkeys(address for query in queries for address in read_link(query).shown)
     experiments = [address.experiment(library) for address in addresses]
@@ -66,17 +68,3 @@ def worker(options: Namespace) -> None:
     from lmc_dash.jobs.worker import work
 
     work(options.broker)
-
-
-def _checked_lessons(options: Namespace) -> dict[str, Lesson]:
-    """A slip in a lesson should stop the lecturer at start-up, not the class in mid-lesson."""
-    from lmc_dash.web.site import read_link
-
-    lessons = load_lessons(options.lessons)
-    for name, lesson in lessons.items():
-        try:
-            for link in lesson.links:
-                read_link(link)
-        except InputError as error:
-            raise InputError(f"In the lesson “{name}”: {error}") from error
-    return lessons

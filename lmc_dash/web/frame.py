@@ -74,7 +74,7 @@ def presenting() -> html.Div:
 def parts(site: Site, scene: Scene) -> Parts:
     """All around the picture and the controls."""
     link, place = scene.link, site.place(scene.link)
-    is_left = place is not None and _subject(read_link(place.query)) != _subject(link)
+    is_left = bool(place and not place.step.free and _subject(read_link(place.query)) != _subject(link))
     own = link.view.layout()
     modes = {
         "present": link.get("present"),
@@ -86,7 +86,7 @@ def parts(site: Site, scene: Scene) -> Parts:
     return {
         "app.className": " ".join(["app", *(mode for mode, is_on in modes.items() if is_on)]),
         "app.data-view": link.view.name,
-        "app.data-look": place.step.look if place and not is_left else "",
+        "app.data-look": place.look if place and not is_left else "",
         "tabs.children": tabs(link),
         "lesson-card.children": lesson.card(place, link, is_left) if place else None,
         "pinning.children": pin_button(link),

@@ -117,7 +117,9 @@ def card(place: Place, link: Link, is_left: bool = False) -> list[Any]:
         "is_end": _is_end(place),
     }
     about = attributes(aria_labelledby="lesson-title", data_state=state, data_place=json.dumps(facts))
-    swap = html.Button("Plane", id="lesson-swap", **attributes(data_tip="Show the plane in this chart's place"))
+    swap = html.Button(
+        "Plane", id="lesson-swap", **attributes(data_tip="Show the plane in this chart's place")
+    )
     return [html.Section(parts, id="lesson", **about), swap]
 
 
@@ -138,12 +140,16 @@ def _header(place: Place, link: Link) -> html.Header:
     dots = [
         html.A(
             href=Place(place.lessons, place.name, number).href(link),
-            **attributes(aria_label=f"Step {number}", aria_current="step" if number == place.number else "false"),
+            **attributes(
+                aria_label=f"Step {number}", aria_current="step" if number == place.number else "false"
+            ),
         )
         for number in range(1, count + 1)
     ]
     parts = [
-        html.A([components.icon("back"), html.Span("Lessons")], id="lesson-all", href="lessons", title="Lessons"),
+        html.A(
+            [components.icon("back"), html.Span("Lessons")], id="lesson-all", href="lessons", title="Lessons"
+        ),
         html.H2(place.lesson.title, id="lesson-title"),
         html.Nav(dots, id="lesson-steps", **attributes(aria_label="Steps")),
         html.Span(f"step {place.number} of {count}", id="lesson-place"),
