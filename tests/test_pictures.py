@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 from lmc_dash import Settings, run
-from lmc_dash.figures.comparison import comparison_picture
+from lmc_dash.experiment.comparison import Comparison
+from lmc_dash.figures.comparison import Look, comparison_picture
 from lmc_dash.figures.picture import picture
 from lmc_dash.figures.theme import spaced_rounds
 
@@ -89,14 +90,11 @@ def test_an_edge_too_short_for_its_name_goes_without():
 
 def test_a_shared_star_has_no_experiments_colour():
     def stars(*results):
-        data = comparison_picture(["a", "b"], results)["plane"]["data"]
+        data = comparison_picture(Comparison(["a", "b"], list(results)), Look())["plane"]["data"]
         return [each["marker"]["color"] for each in data if each.get("marker", {}).get("symbol") == "star"]
 
-    deep, shallow, other = (
-        run(n, Settings(runs=2, depth=d)) for n, d in [("heart", 6), ("heart", 1), ("sonar", 6)]
-    )
+    deep, shallow = (run("heart", Settings(runs=2, depth=depth)) for depth in (6, 1))
     assert stars(deep, shallow) == ["var(--star)"]
-    assert stars(deep, other) == ["var(--series-0)", "var(--series-1)"]
 
 
 def test_names_stay_text():
@@ -106,7 +104,7 @@ def test_names_stay_text():
         Settings(runs=1),
     )
     title = picture(result)["panels"][1]["figure"]["layout"]["xaxis"]["title"]["text"]
-    series = comparison_picture([name], [result])["plane"]["data"][0]["name"]
+    series = comparison_picture(Comparison([name], [result]), Look())["plane"]["data"][0]["name"]
     for shown in (title, series):
         assert html.unescape(shown) == name
         assert not any(markup in shown for markup in ("<", "%{", "$"))

@@ -79,9 +79,3 @@ def _panels(outcome: Outcome) -> list[Panel]:
         panels.information(outcome.trajectories),
     )
     return [panel for panel in found if panel]
-
-
-def comparison_picture(*arguments):  # type: ignore  # noqa
-    from lmc_dash.figures import comparison
-
-    return comparison.comparison_picture(*arguments)

@@ -76,9 +76,3 @@ def situations(runs: Trajectories) -> list[int]:
     }
     index = list(SENTENCES).index
     return np.select(list(conditions.values()), list(map(index, conditions)), index("lossy")).tolist()
-
-
-def aside(outcome):  # type: ignore  # noqa
-    from lmc_dash.figures.remarks import remarks
-
-    return " ".join(remarks(outcome))

@@ -209,7 +209,7 @@ CLAIMS = {
     "no_early_stopping": Claim(
         "Early stopping is no help",
         "No stopping",
-        f"Fails if stopping at an earlier round, picked on other runs, gains clearly in test error. {_INTERVAL}",
+        f"Fails if an earlier round, picked on other runs, has clearly less test error. {_INTERVAL}",
         no_early_stopping,
     ),
 }
