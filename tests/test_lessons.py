@@ -3,6 +3,7 @@
 from functools import cache
 
 import pytest
+from scipy.stats import spearmanr
 
 from lmc_dash import InputError, run
 from lmc_dash.lessons import load_lessons
@@ -13,7 +14,24 @@ LESSONS = load_lessons()
 
 @cache
 def result_of(address):
-    return run(address.dataset, address.settings, cache=False).to_dict()
+    result = run(address.dataset, address.settings, cache=False, **vars(address.choices))
+    runs = result.trajectories
+    return result.to_dict() | {
+        "departures": runs.departures.tolist(),
+        "distance": runs.distance_to_star(runs.rounds),
+    }
+
+
+def compared(results):
+    """Each result by its number, from 1; and how distance and V rank them, where V is measured."""
+    found = {str(number): result for number, result in enumerate(results, 1)}
+    if "held_out" in results[0]:
+        errors = [each["mean"]["test_error"][-1] for each in results]
+        found["correlation"] = {
+            "distance": spearmanr([round(each["distance"], 10) for each in results], errors).statistic,
+            "expressed": spearmanr([each["held_out"]["expressed"][-1] for each in results], errors).statistic,
+        }
+    return found
 
 
 def look_up(found, path):
@@ -32,7 +50,7 @@ def test_what_the_lesson_says_happens(name):
         link = read_link(step.revealed_link)
         results = [result_of(address) for address in link.shown]
         for path, expected in step.expect.items():
-            value = look_up(results if link.view.name == "compare" else results[0], path)
+            value = look_up(compared(results) if link.view.name == "compare" else results[0], path)
             if isinstance(expected, str):
                 assert str(value).lower() == expected, path
             else:
