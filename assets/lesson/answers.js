@@ -21,7 +21,11 @@ const icon = (name) => element("span", { className: `icon icon-${name} ${name}` 
 /** @param {LessonProgress} lesson */
 function review(lesson) {
   const items = results(lesson).map(({ question, given, right, result }) => {
-    const words = { right: given, wrong: `${given}. The answer: ${right}`, shown: "Shown, with no prediction" };
+    const words = {
+      right: given,
+      wrong: `${given}. The answer: ${right}`,
+      shown: "Shown, with no prediction",
+    };
     const answer = /** @type {Record<string, string>} */ (words)[result] ?? "Not answered yet";
     return element("li", {}, icon(ICONS[result] ?? "does-not-apply"), question, element("small", {}, answer));
   });
@@ -59,7 +63,12 @@ export function showAnswers(names, onForgotten) {
     element(
       "dialog",
       { id: "answers", ariaLabel: "Your answers", onclose: () => dialog.remove() },
-      element("form", { method: "dialog", className: "dialog-head" }, element("h2", {}, "Your answers"), close),
+      element(
+        "form",
+        { method: "dialog", className: "dialog-head" },
+        element("h2", {}, "Your answers"),
+        close,
+      ),
       element("div", { className: "scrolls", tabIndex: 0 }, ...chosen.map(review)),
       element(
         "form",

@@ -34,7 +34,7 @@ export function connectLessons({ cursor }) {
     watcher.observe(app, { attributeFilter: ["class", "data-look"] });
     // Panels come and go with the picture. Outside a lesson nothing need be done about that.
     const changes = { childList: true, subtree: true, attributeFilter: ["data-place", "data-state"] };
-    watcher.observe(one(place ? "main" : "#lesson-card"), changes);
+    watcher.observe(one(place ? "main" : "#lesson-card", app), changes);
     showPlane(false);
     if (!place) return;
     const isAtStep = card()?.dataset.state !== "left";
@@ -108,5 +108,6 @@ function showProgress({ lesson, step, is_end }) {
 function offerRound(cursor) {
   const round = placeOnShow()?.round;
   const isElsewhere = round && !cursor.playing && cursor.round !== round;
-  for (const button of all("#lesson-round")) setText(button, isElsewhere ? `Back to round ${count(round)}` : "");
+  for (const button of all("#lesson-round"))
+    setText(button, isElsewhere ? `Back to round ${count(round)}` : "");
 }

@@ -18,7 +18,8 @@ for (const card of begun) {
 }
 
 const [latest] = begun.toSorted((a, b) => progressOf(b).seen - progressOf(a).seen);
-const next = latest && [...cards.slice(cards.indexOf(latest)), ...cards].find((card) => !progressOf(card)?.isFinished);
+const next =
+  latest && [...cards.slice(cards.indexOf(latest)), ...cards].find((card) => !progressOf(card)?.isFinished);
 if (next) {
   const textContent = `Continue: ${one("h2", next).textContent}`;
   Object.assign(one("#continue"), { href: next.href, textContent, hidden: false });

@@ -53,7 +53,9 @@ export const results = ({ questions, answers }) =>
 /** @param {LessonProgress} lesson */
 export function score(lesson) {
   const asked = results(lesson);
-  return asked.length ? `${asked.filter(({ result }) => result === "right").length} of ${asked.length} right` : "";
+  return asked.length
+    ? `${asked.filter(({ result }) => result === "right").length} of ${asked.length} right`
+    : "";
 }
 
 /**
@@ -67,6 +69,7 @@ export function answersTable(student, lessons) {
     }),
   );
   // A spreadsheet would run a cell that starts like a formula, and Excel needs the mark to read UTF-8.
-  const cell = (/** @type {string} */ text) => `"${text.replace(/^\s*[=+\-@]/, "'$&").replaceAll('"', '""')}"`;
+  const cell = (/** @type {string} */ text) =>
+    `"${text.replace(/^\s*[=+\-@]/, "'$&").replaceAll('"', '""')}"`;
   return `\uFEFF${[HEADINGS, ...rows].map((row) => `${row.map(cell).join(",")}\r\n`).join("")}`;
 }
