@@ -35,7 +35,7 @@ def control(
         field = text_field(name, spec.label, spelt(value), placeholder=hint, inputMode="decimal")
         kind, parts = "number", [html.Span(label, className="label"), field]
         parts += [_slider(name, spec, fallback if value is None else value)] if spec.stops else []
-    return html.Div(parts, id=f"{name}-control", className=f"control {kind}", **attributes(data_control=name))
+    return html.Div(parts, className=f"control {kind}", **attributes(data_control=name))
 
 
 def _slider(name: str, spec: Spec, value: float) -> html.Div:

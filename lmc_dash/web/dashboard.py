@@ -85,7 +85,10 @@ def _digest(content: object) -> str:
 def layout(site: Site) -> html.Div:
     """The page before its link is known."""
     scene = site.scene(site.link(""))
-    settings = [html.Div(id="lesson-card"), html.Div(sidebar(scene, site.library.menu(None)), id="controls")]
+    settings = [
+        html.Div(id="lesson-card"),
+        html.Div(sidebar(scene, site.library.menu(None)), id="controls", disable_n_clicks=True),
+    ]
     aside = [html.Div(settings, className="settings"), status.layout()]
     empty = [html.H2(id="empty-title"), html.P("No run has finished. Start again, or change the settings.")]
     main = [
@@ -101,7 +104,7 @@ def layout(site: Site) -> html.Div:
         dcc.Store("answer"),
     ]
     masthead = frame.masthead(frame.tabs(scene.link), sharing.actions())
-    return html.Div([masthead, html.Main(main)], id="app", className="app")
+    return html.Div([masthead, html.Main(main)], id="app", className="app", disable_n_clicks=True)
 
 
 class Drawings:

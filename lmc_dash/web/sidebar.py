@@ -9,7 +9,8 @@ from dash import html
 from lmc_dash import components
 from lmc_dash.components import attributes
 from lmc_dash.data.dataset import Dataset
-from lmc_dash.experiment.definition import binned
+from lmc_dash.experiment.definition import Experiment, binned
+from lmc_dash.figures.remarks import noise
 from lmc_dash.learners import LEARNERS
 from lmc_dash.settings import SPECS, VIEW_SPECS, Spec
 from lmc_dash.theory.binning import conflicting_rows
@@ -76,23 +77,22 @@ def _dataset(scene: Scene, menu: Menu) -> html.Div:
     parts = [
         html.Div([html.Span("Data set", className="label"), upload], className="row"),
         controls.menu("dataset", "Data set", controls.dataset_options(menu, {name: dataset.name}), name),
-        html.Div(facts(dataset, scene.chosen.settings.bins), id="facts", className="hint"),
+        html.Div(facts(scene.chosen), id="facts", className="hint"),
     ]
     if is_own_data(name):
         parts.append(html.Button("Target, columns and report…", id="columns", className="link"))
-    return html.Div(
-        parts, id="dataset-control", className="control stacked", **attributes(data_control="dataset")
-    )
+    return html.Div(parts, className="control stacked", **attributes(data_control="dataset"))
 
 
-def facts(dataset: Dataset, bins: int) -> list[html.P]:
+def facts(experiment: Experiment) -> list[html.P]:
+    dataset = experiment.dataset
     rows, features = dataset.shape
     source = [" ", components.term("Source", dataset.credit)] if dataset.credit else []
     notes = [f" · {counted(len(dataset.notes), 'note')} in the report"] if dataset.notes else []
     return [
         html.P([dataset.description, *source], className="description"),
         html.P([f"{rows:,} rows × {counted(features, 'feature')} · ", _balance(dataset)]),
-        html.P([_noise(dataset, bins), *notes]),
+        html.P([_noise(experiment), *notes]),
     ]
 
 
@@ -109,14 +109,14 @@ def _balance(dataset: Dataset) -> html.Span:
     return components.term(f"{counts[1] / counts.sum():.0%} {named}", f"{about} The second is positive.")
 
 
-def _noise(dataset: Dataset, bins: int) -> html.Span:
-    data = binned(dataset, bins)
-    if conflicting := conflicting_rows(data.identities, data.y):
-        why = f"{conflicting:,} rows have a twin, the same in every bin, with another label."
-        words = components.term(f"Noisy at {bins:,} bins", f"{why} No model can get both right.")
-        return html.Span(words, className="noisy")
+def _noise(experiment: Experiment) -> html.Span:
+    data = binned(experiment.dataset, experiment.settings.bins)
+    conflicting = conflicting_rows(data.identities, data.y)
+    words, _, cause = noise(experiment, conflicting).removesuffix(".").partition(": ")
+    if conflicting:
+        return components.term(words, f"{cause}. No model can get them all right.", "noisy")
     why = "No two rows that are the same in every bin have different labels, so a model could get all right."
-    return components.term(f"Noiseless at {bins:,} bins", why)
+    return components.term(words, why)
 
 
 def counted(number: int, noun: str) -> str:

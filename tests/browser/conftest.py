@@ -1,5 +1,6 @@
 """Chromium, against a real server process."""
 
+import os
 import shutil
 from urllib.parse import parse_qs, urlsplit
 
@@ -8,7 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.serving import Server
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=float(os.environ.get("LMC_TEST_PATIENCE", 60)) * 1000)
 
 
 class Tab:
@@ -96,10 +97,15 @@ class Tab:
 
 
 @pytest.fixture(scope="package")
-def browser():
-    with sync_playwright() as playwright:
-        # Without one on PATH, Playwright uses the copy that scripts/test has it fetch.
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+def playwright():
+    with sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="package")
+def browser(playwright):
+    # Without one on PATH, Playwright uses the copy that scripts/test has it fetch.
+    return playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 
 @pytest.fixture(scope="package")

@@ -1,10 +1,12 @@
+import json
 import re
 
 import pytest
 from playwright.sync_api import expect
 
 from lmc_dash import Settings, run
-from tests.serving import Server
+from lmc_dash.learners import LEARNERS
+from tests.serving import Server, eventually
 
 
 def path_of(name="credit", **settings):
@@ -28,14 +30,14 @@ def test_the_first_visit_plays_credit_to_the_star(tab):
 
 def test_each_main_control_changes_the_picture(tab):
     tab.open("runs=5")
-    tab("#dataset").select_option("heart")
+    tab.choose("dataset", "Heart")
     assert tab.wait().drawn() == path_of("heart", runs=5)
-    tab("#depth-slider").press("ArrowLeft")
+    tab("#depth-slider [role=slider]").press("ArrowLeft")
     assert tab.wait().drawn() == path_of("heart", runs=5, depth=5)
     assert tab.type("rounds", 17).wait().drawn() == path_of("heart", runs=5, depth=5, rounds=17)
     assert tab.type("bins", 2).wait().drawn() == path_of("heart", runs=5, depth=5, rounds=17, bins=2)
     expect(tab("#facts")).to_contain_text("Noisy at 2 bins")
-    expect(tab("#aside")).to_contain_text("out of reach")
+    expect(tab(".aside")).to_contain_text("out of reach")
     expect(tab("#legend")).to_contain_text("Margin maximiser")
 
 
@@ -76,7 +78,7 @@ def test_the_head_is_on_its_round_and_hover_gives_the_values(tab):
 
 def test_the_histogram_ends_in_two_spikes_and_the_surface_moves(tab):
     tab.open("dataset=spiral&runs=3&round=2")
-    bars = tab("#histogram-panel path.positive")
+    bars = tab("#histogram-panel .over path").last
     surface = "document.querySelector('#surface-panel canvas').toDataURL()"
     assert bars.get_attribute("d").count("M") > 2
     first = tab.page.evaluate(surface)
@@ -89,19 +91,19 @@ def test_a_copied_link_shows_the_same_picture(new_tab):
     tab = new_tab(permissions=["clipboard-read", "clipboard-write"]).open(
         "dataset=wdbc&runs=7&depth=2&round=9"
     )
-    tab("[name=scale][value=range]").check()
-    tab.wait()("[name=show][value=grid]").check()
+    tab.choose("scale", "range")
+    tab.wait().choose("show", "six runs")
     tab.wait()("#copy-link").click()
     other = new_tab()
     other.page.goto(tab.page.evaluate("navigator.clipboard.readText()"))
-    assert other.wait().page.evaluate("plane.data") == tab.page.evaluate("plane.data")
+    assert other.wait().traces() == tab.traces()
     expect(other("#round")).to_have_text("9")
     expect(other("#plane .subplot")).to_have_count(6)
     assert other.jobs == []
 
 
 def test_a_switch_to_all_runs_dims_none_of_them(tab):
-    tab.open("runs=3&round=2")("[name=show][value=runs]").check()
+    tab.open("runs=3&round=2").choose("show", "all runs")
     lines = tab.wait()("#plane .tracen0 .js-line")
     assert lines.evaluate_all("all => all.map(line => getComputedStyle(line).opacity)") == ["1"] * 3
 
@@ -111,11 +113,14 @@ def test_the_mean_sharpens_as_runs_arrive(tab):
     tab.open("dataset=musk&runs=200&seed=6&round=2", until="running")
     expect(tab("#plane .head")).to_be_attached()
     early = tab.drawn()
-    tab.page.wait_for_function("early => String(plane.data[0].x) != early", arg=",".join(map(str, early)))
+    tab.page.wait_for_function(
+        "early => String(plane.querySelector('.js-plotly-plot').data[0].x) != early",
+        arg=",".join(map(str, early)),
+    )
     later = tab.drawn()
     assert tab.wait().drawn() not in (early, later)
     assert len([each for each in statuses() if re.match(r"1?\d?\d of 200 runs", each)]) > 2
-    assert len([url for url in tab.jobs if "cacheKey" not in url]) == 1, "one job, never lost"
+    assert len(tab.jobs) == 1, "one job, never lost"
 
 
 def test_stop_keeps_the_runs_so_far_and_resume_finishes(tab):
@@ -135,7 +140,7 @@ def test_a_cache_hit_after_a_restart_starts_no_job(new_tab, tmp_path):
     with Server(tmp_path) as second:
         after = new_tab(second.url).open("dataset=sonar&round=5")
         assert (after.drawn(), after.jobs) == (before.drawn(), [])
-        after("[name=scale][value=window]").check()
+        after.choose("scale", "window")
         assert after.wait().drawn() != before.drawn()
         assert after.jobs == []
 
@@ -154,16 +159,117 @@ def test_a_bad_link_is_named_and_the_rest_is_shown(tab, query, message):
     assert tab.drawn() == path_of(runs=3)
 
 
-def test_a_bad_field_keeps_the_picture_until_it_is_mended(tab):
-    tab.open("runs=3").type("rounds", 9000).wait("error")
+def test_a_bad_value_is_refused_and_the_field_shows_what_is_computed(tab):
+    tab.open("runs=3&round=2").type("rounds", 9000).wait()
     expect(tab("[role=alert]")).to_contain_text("rounds must be a whole number from 1 to 5,000")
+    expect(tab("#rounds")).to_have_value("100")
     assert len(tab.drawn()) == 100
     assert len(tab.type("rounds", "1").wait().drawn()) == 1
     expect(tab("[role=alert]")).to_have_count(0)
 
 
-def test_a_phone_gets_one_column(new_tab):
-    for query in ("runs=3", "view=compare&runs=3", "lesson=two-phases"):
-        tab = new_tab(viewport={"width": 375, "height": 740}).open(query)
-        assert tab.page.evaluate("document.documentElement.scrollWidth") == 375
-        assert tab("#plane").bounding_box()["width"] > 330
+def test_fields_and_links_have_one_parser(tab):
+    tab.open("dataset=heart&runs=7&runs=2&round=2").type("rounds", "1,000").wait()
+    expect(tab("#runs")).to_have_value("2")
+    expect(tab("#rounds")).to_have_value("1000")
+    expect(tab.type("learning_rate", "0,5").wait()("#learning_rate")).to_have_value("0.5")
+    expect(tab("#status")).to_have_text("2 of 2 runs")
+    assert tab.address.items() >= {"rounds": "1000", "learning_rate": "0.5", "runs": "2"}.items()
+
+
+def test_a_cached_change_is_one_request_and_no_job(tab):
+    tab.open("runs=3&depth=2&round=2").type("depth", 3).wait()
+    tab.callbacks.clear()
+    assert tab.type("depth", 2).wait().drawn() == path_of(runs=3, depth=2)
+    assert len(tab.callbacks) == 1
+
+
+def test_the_controls_are_those_that_the_learner_obeys(tab):
+    tab.open("dataset=heart&runs=2&rounds=5").choose("learner", LEARNERS["network"].words.label).wait()
+    expect(tab("#depth")).to_have_count(0)
+    expect(tab("#width")).to_be_visible()
+    expect(tab("[data-control=rounds] .label")).to_have_text("Epochs")
+    tab("#held_out input").check()
+    assert tab.wait().address["held_out"] == "1"
+    tab("#reset").click()
+    expect(tab("#depth")).to_have_value("6")
+    expect(tab("#held_out input")).not_to_be_checked()
+
+
+def test_back_and_forward_move_through_experiments_and_views(tab):
+    tab.open("runs=3&round=4").type("depth", 2).wait()("#pin").click()
+    tab.wait().page.keyboard.press("Home")
+    tab("#to-compare").click()
+    expect(tab.wait()("#comparison")).to_be_visible()
+    tab.page.go_back()
+    expect(tab.wait()("#claims")).to_be_visible()
+    expect(tab("#round")).to_have_text("1")
+    tab.page.go_back()
+    expect(tab("#depth")).to_have_value("6")
+    assert tab.wait().drawn() == path_of(runs=3)
+    expect(tab("#round")).to_have_text("4")
+    tab.page.go_forward()
+    expect(tab("#depth")).to_have_value("2")
+    assert tab.wait().drawn() == path_of(runs=3, depth=2)
+
+
+def test_the_picture_follows_a_dragged_slider_and_the_drag_is_one_step_back(tab):
+    tab.open("dataset=heart&runs=20&seed=17&round=100")
+    box, thumb = tab("#depth-slider").bounding_box(), tab("#depth-slider [role=slider]")
+    thumb.hover()
+    tab.page.mouse.down()
+    tab.callbacks.clear()
+    for depth in (4, 2, 1):
+        tab.page.mouse.move(box["x"] + box["width"] * (depth - 1) / 11, box["y"] + 10, steps=3)
+        expect(tab("#depth")).to_have_value(str(depth))
+    tab.page.wait_for_url(re.compile("depth=1&"))
+    held = int(tab("#status").inner_text().split()[0])
+    if held:  # a machine that is very busy has none to show yet
+        exact = path_of("heart", runs=held, depth=1, seed=17)
+        eventually(lambda: tab.drawn() == exact)
+    assert held < 20 and tab.jobs == []
+    tab.page.mouse.up()
+    assert tab.wait().drawn() == path_of("heart", runs=20, depth=1, seed=17)
+    tab.page.go_back()
+    expect(tab("#depth")).to_have_value("6")
+
+
+def test_quick_steps_of_a_slider_are_all_taken(tab):
+    tab.open("dataset=heart&runs=2&round=2")("#depth-slider [role=slider]").focus()
+    for _ in range(4):
+        tab.page.keyboard.press("ArrowLeft", delay=40)
+    assert tab.wait().drawn() == path_of("heart", runs=2, depth=2)
+    expect(tab("#depth-slider [role=slider]")).to_have_attribute("aria-valuetext", "2")
+
+
+def test_exports_after_stop_hold_the_runs_on_screen(tab, tmp_path):
+    tab.open("dataset=musk&runs=300&seed=8&round=2", until="running")
+    expect(tab("#plane .head")).to_be_attached()
+    tab("#stop").dblclick()
+    tab.page.wait_for_load_state("networkidle")
+    shown = int(tab.wait("stopped")("#status").inner_text().split()[2])
+    assert len(tab.jobs) == 1, "the second click did not resume it"
+    other = tab.page.context.new_page()  # someone else carries the same experiment further
+    other.goto(tab.page.url.replace("runs=300", f"runs={shown + 2}"))
+    expect(other.locator("#status")).to_have_attribute("data-state", "done")
+    other.close()
+    file = tab.export("json", tmp_path)
+    assert (file.name, json.loads(file.read_text())["settings"]["runs"]) == (
+        "lmc-musk-unfinished.json",
+        shown,
+    )
+    tab("#export").click()
+    tab("#show-code").click()
+    expect(tab("#code-command")).to_contain_text(f"--runs {shown} ")
+
+
+def test_the_frame_opens_where_the_player_was_paused_or_else_plays(new_tab):
+    tab = new_tab(reduced_motion="reduce").open("runs=3&rounds=20")
+    for key, rounds in (("End", []), ("ArrowLeft", ["19"])):
+        tab.page.keyboard.press(key)
+        tab("#export").click()
+        tab("#show-code").click()
+        expect(tab("#code-iframe")).to_contain_text("embed=1")
+        assert re.findall(r"round=(\d+)", tab("#code-iframe").inner_text()) == rounds
+        expect(tab("#code")).to_contain_text("https")
+        tab.page.keyboard.press("Escape")

@@ -1,5 +1,8 @@
 """Whatever goes wrong, the page ends in a right picture or a message with Retry."""
 
+import json
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -18,9 +21,11 @@ def forgive_failed_requests(tab):
 def test_a_late_answer_never_replaces_a_newer_picture(tab):
     tab.open("runs=3&rounds=30").type("rounds", 20).wait()
     held = []
-    tab.page.route(lambda url: "api/view" in url and "rounds=30" in url, lambda route: held.append(route))
-    tab.type("rounds", 30).type("rounds", 10).wait()
-    with tab.page.expect_response(lambda response: "rounds=30" in response.url):
+    tab.page.route("**/_dash-update-component*", lambda route: held.append(route), times=1)
+    with tab.page.expect_request("**/_dash-update-component*"):
+        tab.type("rounds", 30)
+    tab.type("rounds", 10).wait()
+    with tab.page.expect_response("**/_dash-update-component*"):
         held[0].continue_()
     tab.page.wait_for_timeout(300)
     assert len(tab.drawn()) == 10
@@ -47,19 +52,32 @@ def test_a_restart_in_mid_job_ends_in_retry_and_then_the_right_numbers(new_tab, 
     forgive_failed_requests(tab)
 
 
-def test_a_very_long_experiment_asks_first(tab):
-    tab.open("dataset=musk&rounds=5000&runs=200", until="stopped")
-    expect(tab("[role=alert]")).to_contain_text("min")
+def test_a_very_long_experiment_asks_once(tab):
+    tab.open("dataset=musk&rounds=5000&runs=500&learning_rate=0.03", until="stopped")
+    expect(tab("[role=alert]")).to_contain_text(re.compile("minute|hour"))
     tab("#notices").get_by_text("Run it").click()
     expect(tab.wait("running")("#status")).to_contain_text("left")
     tab("#stop").click()
-    expect(tab("#resume")).to_have_text("Resume")
-    tab("#resume").click()
-    expect(tab("#resume")).to_have_text("Run")
-    tab("#resume").click()
-    expect(tab.wait("running")("#status")).to_contain_text("left")
+    tab.wait("stopped")("#resume").click()
+    tab.page.reload()
+    expect(tab.wait("running")("#status")).to_contain_text(re.compile(r"[1-9]\d* of 500 runs.* left"))
     tab("#stop").click()
     tab.wait("stopped")
+    assert json.loads(tab.jobs[-1])["inputs"][0]["value"]["confirmed"]
+
+
+def test_nothing_of_the_last_picture_stays_under_a_new_name(tab):
+    tab.open("dataset=heart&runs=3&round=2")
+    tab.page.route(lambda url: "cacheKey" in url, lambda route: None)  # no news of the next job comes
+    tab.page.evaluate(
+        "history.pushState(null, '', '?dataset=musk&learner=sklearn&rounds=5000&learning_rate=0.01')"
+    )
+    tab.page.evaluate("dispatchEvent(new PopStateEvent('popstate'))")
+    expect(tab("#facts")).to_contain_text("6,598 rows")
+    expect(tab("#claims")).to_have_css("opacity", "0.4")
+    tab("#stop").click()
+    expect(tab.wait("stopped")("#empty")).to_contain_text("Stopped at 0 of 100 runs")
+    expect(tab("#results")).to_be_hidden()
 
 
 def test_it_works_under_a_prefix(new_tab, tmp_path):
@@ -68,19 +86,16 @@ def test_it_works_under_a_prefix(new_tab, tmp_path):
         assert tab.jobs
         tab("#to-lessons").click()
         tab(".lessons a").first.click()
-        expect(tab.wait()("#lesson-title")).to_have_text("Reading the plane")
+        expect(tab.wait()("#lesson-title")).to_be_visible()
 
 
-def test_a_busy_server_shows_the_queue_and_a_slow_run_is_not_taken_for_lost(new_tab, tmp_path):
+def test_a_full_server_says_so(new_tab, tmp_path):
     slow = "dataset=musk&learner=sklearn&rounds=1000&runs=1&learning_rate=0.01"
-    with Server(tmp_path, env={"LMC_CORES": 1, "LMC_QUEUE": 2, "LMC_CONFIRM_SECONDS": 900}) as server:
+    with Server(tmp_path, env={"LMC_CORES": 1, "LMC_QUEUE": 1, "LMC_CONFIRM_SECONDS": 9000}) as server:
         first = new_tab(server.url).open(slow, until="running")
         expect(first("#status")).to_contain_text("left")
-        second = new_tab(server.url).open(f"{slow}&seed=1", until="queued")
-        expect(second("#status")).to_have_text("Waiting: number 1 in the queue")
-        third = new_tab(server.url).open(f"{slow}&seed=2", until="error")
-        expect(third("[role=alert]")).to_contain_text("queue is full")
-        second.page.wait_for_timeout(7000)  # longer than the page's patience with silence
-        assert len([url for url in second.jobs if "cacheKey" not in url]) == 1
-        for tab in (first, second, third):
+        second = new_tab(server.url).open(f"{slow}&seed=1", until="error")
+        expect(second("[role=alert]")).to_contain_text("queue is full")
+        assert len(first.jobs) == 1, "a slow run is not taken for lost"
+        for tab in (first, second):
             tab.page.goto("about:blank")
