@@ -1,9 +1,12 @@
 """The docs' examples run, and their links lead somewhere."""
 
+import doctest
 import re
 
 import pytest
 
+import lmc_dash
+from lmc_dash import api, results
 from lmc_dash.lessons import load_lessons
 from lmc_dash.settings import SPECS
 from tests.serving import ROOT
@@ -21,9 +24,16 @@ def test_the_python_examples_run(tmp_path, monkeypatch):
     for block in blocks("python.md", "python"):
         exec(block, names)
     assert names["boosted"].to_dict()["lmc"]["round"], "LightGBM reaches the star"
+    assert len([each for each in names["five"].figure().data if each.marker.symbol == "star"]) == 1
     network = names["network"].to_dict()["mean"]
     assert len(network["ify"]) == 60
     assert network["ify"][-1] > network["ify"][0]
+
+
+@pytest.mark.parametrize("module", [api, results])
+def test_the_docstrings_examples_hold(module):
+    outcome = doctest.testmod(module, extraglobs={name: getattr(lmc_dash, name) for name in lmc_dash.__all__})
+    assert (outcome.failed, outcome.attempted > 0) == (0, True)
 
 
 def test_the_example_lesson_loads(tmp_path):

@@ -116,7 +116,10 @@ def _heat_map(comparison: Comparison, name: str, asked_runs: Sequence[int]) -> P
         sentence += " A number in brackets still lacks runs."
     figure = study.heat_map(comparison, comparison.grid, name, asked_runs)
     beside = [_evidence_panel(comparison, predictor) for predictor in PREDICTORS]
-    return _picture(comparison, figure, beside, (headline, sentence), f"{headline} {sentence}", still=True)
+    picture = _picture(comparison, figure, beside, (headline, sentence), f"{headline} {sentence}", still=True)
+    if len(groups := evidence(comparison, PREDICTORS[0])) == 1:  # so the panels have a point for each cell
+        picture["legend"] = study.legend(groups, comparison.grid)
+    return picture
 
 
 def _evidence(comparison: Comparison, predictor: str) -> Picture:
@@ -127,9 +130,10 @@ def _evidence(comparison: Comparison, predictor: str) -> Picture:
     others = [each for each in PREDICTORS if each != predictor or len(groups) > 1]
     beside = [_evidence_panel(comparison, each) for each in others]
     sentence = f"{_finding(groups)} {ABOUT_RHO}".strip()
-    return _picture(
-        comparison, figure, beside, (headline, sentence), f"A point is an experiment. {sentence}", still=True
-    )
+    explanation = f"A point is an experiment. {sentence}"
+    picture = _picture(comparison, figure, beside, (headline, sentence), explanation, still=True)
+    picture["legend"] = study.legend(groups, comparison.grid)
+    return picture
 
 
 def _finding(groups: Sequence[Evidence]) -> str:

@@ -8,6 +8,7 @@ from lmc_dash.figures.plane import cell
 from lmc_dash.figures.theme import Figure, axis, font, layout
 
 MOST_COLUMNS = 5
+ROW_GAP = 0.33  # of a row's height: room for ticks and the next title
 PAGE_WIDTH, ROW_HEIGHT = 700, 165  # in pixels: printed across a page, the type stays at 7 points or more
 
 
@@ -34,11 +35,12 @@ def multiples(plots: Sequence[Plot], x_title: str, y_title: str, columns: int | 
     columns = columns or columns_for(len(plots))
     rows = math.ceil(len(plots) / columns)
     frame = layout(62, 22, 22, 48, hovermode="closest", shapes=[], annotations=_titles(x_title, y_title))
+    frame["meta"] = {"rows": rows, "columns": columns}  # for the page to make room
     data, named = [], set()
     for index, plot in enumerate(plots):
         row, column = divmod(index, columns)
         x, y = (f"{letter}{index + 1 if index else ''}" for letter in "xy")
-        across, up = cell(column, columns, 0.06), cell(rows - 1 - row, rows, 0.12 if rows < 4 else 0.075)
+        across, up = cell(column, columns, 0.06), cell(rows - 1 - row, rows, ROW_GAP / rows)
         frame[x.replace("x", "xaxis")] = axis(domain=across, anchor=y, nticks=4) | plot.xaxis
         frame[y.replace("y", "yaxis")] = axis(domain=up, anchor=x, nticks=4) | plot.yaxis
         frame["shapes"] += [shape | {"xref": x, "yref": y} for shape in plot.shapes]

@@ -129,7 +129,7 @@ def _errors(named: Sequence[Named], measure: str) -> Figure:
         lines.append(
             panels.curve(rounds, runs.mean[measure][rounds - 1], text(each.label, 30), hue, ".2%", dash)
         )
-        bands.append(panels.band(runs.mean[measure], runs.half_width[measure], hue) | {"opacity": 0.16})
+        bands.append(panels.band(runs.mean[measure], runs.half_width[measure], hue) | {"opacity": 0.11})
     values = np.concatenate(
         [trace["y"] for trace in (lines if any(each.runs.runs < 5 for each in named) else bands)]
     )

@@ -10,6 +10,7 @@ from lmc_dash.experiment.comparison import Comparison, Row, setting_label
 from lmc_dash.experiment.evidence import FEWEST_EXPERIMENTS, Evidence
 from lmc_dash.experiment.grid import Grid
 from lmc_dash.figures.multiples import Plot, multiples
+from lmc_dash.figures.schema import LegendEntry
 from lmc_dash.figures.series import series_style
 from lmc_dash.figures.theme import Figure, axis, colour, font, layout, numbers, text
 from lmc_dash.settings import SPECS
@@ -17,6 +18,7 @@ from lmc_dash.theory.rounding import percent, rounded
 
 MOST_WRITTEN_COLUMNS, MOST_WRITTEN_ROWS = 12, 20  # past these, a cell has no room for its number
 MOST_SERIES = 8
+A_POINT = "In an evidence plot, a point is one experiment, and its bar the 95% interval of its test error."
 OPENS = {"opens": True}  # a click opens the experiment whose place is first in the point's customdata
 
 
@@ -101,6 +103,7 @@ def _setting_axis(comparison: Comparison, grid: Grid, side: int) -> Figure:
         range=[-0.5, len(values) - 0.5],
         tickvals=list(shown),
         ticktext=[text(str(values[place]).removesuffix(".0"), 14) for place in shown],
+        ticks="",
         showgrid=False,
         showline=False,
     )
@@ -149,6 +152,18 @@ def correlations_panel(groups: Sequence[Evidence]) -> Figure:
     yaxis["showticklabels"] = len(found) <= 16
     left = 12 + 6 * max(map(len, names), default=0) * yaxis["showticklabels"]
     return {"data": [dots], "layout": layout(left, 14, 8, 36, xaxis=xaxis, yaxis=yaxis, hovermode="closest")}
+
+
+def legend(groups: Sequence[Evidence], grid: Grid | None) -> list[LegendEntry]:
+    """What the points' colours and symbols stand for."""
+    series = {_series_of(place, row, grid) for group in groups for place, row in group.rows.items()}
+    entries: list[LegendEntry] = []
+    for number, name in sorted(series):
+        hue, symbol, _ = series_style(number)
+        entries.append(
+            LegendEntry(name=name, label=name, help=A_POINT, when="", round=None, symbol=symbol, colour=hue)
+        )
+    return entries
 
 
 def group_name(group: Evidence, groups: Sequence[Evidence]) -> str:
