@@ -73,7 +73,7 @@ class _Locator(caching._CacheLocator):
 
 
 class _Files(caching.CompileResultCacheImpl):
-    _locator_classes = [_Locator]  # noqa: RUF012 (numba's own attribute)
+    _locator_classes: Any = (_Locator,)
 
 
 class _Cache(caching.FunctionCache):

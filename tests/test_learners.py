@@ -1,6 +1,7 @@
 """What every learner in the table promises."""
 
 import pickle
+import re
 import threading
 import time
 
@@ -8,7 +9,8 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_info
 
-from lmc_dash import Settings
+from lmc_dash import Settings, learners
+from lmc_dash.folders import PACKAGE
 from lmc_dash.learners import LEARNERS, task
 from lmc_dash.settings import SPECS
 from tests.learning import problem, staged, task_of
@@ -124,3 +126,11 @@ def test_blocks_do_not_grow_with_rows_or_rounds(rows, features):
     assert sum(sizes) == 5000
     assert max(sizes) * rows <= max(rows, task.BLOCK_SCORES)
     assert max(sizes) == 1 or max(sizes) * rows * features <= task.BLOCK_CELLS
+
+
+def test_the_documented_record_is_a_learner():
+    page = (PACKAGE.parent / "docs" / "booster.md").read_text("utf-8")
+    example, names = re.search("```python\n(.*?)```", page, re.DOTALL)[1], dict(vars(learners))
+    exec(example.replace("\nLearner(", "\nrecord = Learner("), names)
+    X, y = problem(200, noise=0)
+    assert ((staged(X, y, model=names["record"], rounds=10)[-1, :200] > 0) == y).mean() > 0.8

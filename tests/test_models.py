@@ -154,6 +154,11 @@ def test_a_model_that_stops_early_stays_put(model, own_count):
     np.testing.assert_allclose(probabilities(scores[-1]), model.predict_proba(X.astype("f4")), atol=1e-6)
 
 
+def test_a_model_gives_no_more_rounds_than_are_asked_for():
+    model = from_estimator(LGBMClassifier(num_iterations=9))
+    assert len(staged(*problem(200), model=model, rounds=4)) == 4
+
+
 def test_the_users_object_is_left_alone_and_each_run_has_its_own_seed():
     X, y = problem(100)
     model = scaled(RandomForestClassifier(n_jobs=-1))

@@ -54,7 +54,7 @@ def _add_trees(
     rate: float,
     scores: np.ndarray,
     block: np.ndarray,
-) -> int:
+) -> np.int64:
     """Fills `block` with the scores after each further tree, and counts the last tree's nodes."""
     nodes = np.int64(0)
     for t in range(len(block)):

@@ -54,7 +54,8 @@ def grower_for(columns: np.ndarray, y: np.ndarray, classes: int) -> Grower:
         np.empty(len(y), np.int64),
         for_kernel(y, np.uint8),
         np.empty(len(y), np.int32),
-        *np.empty((2, len(y)), np.uint32),
+        np.empty(len(y), np.uint32),
+        np.empty(len(y), np.uint32),
         np.arange(len(columns)),
         np.zeros((codes, classes), np.int32),
         np.zeros((codes // 64 + 1, 64), np.uint8),
@@ -89,7 +90,7 @@ def _add_trees(
     trees: int,
     votes: np.ndarray,
     shares: np.ndarray,
-) -> int:
+) -> np.int64:
     """Fills `shares` with the mean votes after each further tree, and counts the last tree's nodes."""
     nodes, step = np.int64(0), grower.tree.step
     for t in range(len(shares)):
@@ -119,7 +120,7 @@ def _bootstrap(grower: Grower, rng: np.random.Generator) -> int:
 
 
 @kernel
-def _grow(grower: Grower, columns: np.ndarray, drawn: int, rng: np.random.Generator) -> int:
+def _grow(grower: Grower, columns: np.ndarray, drawn: int, rng: np.random.Generator) -> np.int64:
     spans, stack = grower.spans, grower.stack
     spans[0, 0], spans[0, 1], stack[0] = 0, drawn, 0
     nodes = waiting = np.int64(1)
@@ -160,7 +161,7 @@ def _count_classes(grower: Grower, node: int, rows: np.ndarray) -> int:
 @kernel
 def _best_split(
     grower: Grower, columns: np.ndarray, node: int, rows: np.ndarray, rng: np.random.Generator
-) -> tuple[int, int]:
+) -> tuple[np.int64, np.int64]:
     """The best feature and cut of a random few. While all of those are constant, it tries more."""
     features, best, most = grower.features, (np.int64(LEAF), np.int64(0)), NO_SPLIT
     for tried in range(len(features)):
@@ -197,7 +198,7 @@ def best_cut(grower: Grower, column: np.ndarray, node: int, rows: np.ndarray) ->
     for word in range(len(occupied)):
         bits = _take_bits(occupied[word])
         while bits:
-            cut = 64 * word + np.int64(lowest_bit(bits))
+            cut = 64 * word + int(np.int64(lowest_bit(bits)))
             bits &= bits - ONE
             lefts = left_squares = right_squares = 0
             for label in range(len(left)):
@@ -229,11 +230,11 @@ def _count_in_bulk(grower: Grower, column: np.ndarray, counts: np.ndarray, rows:
             grower.histogram[code, label] = counts[label]
         for row in grower.spare[:others]:
             grower.histogram[code, grower.labels[row]] -= grower.weights[row]
-    return np.int64(others)
+    return int(np.int64(others))
 
 
 @kernel
-def _take_bits(flags: np.ndarray) -> int:
+def _take_bits(flags: np.ndarray) -> np.uint64:
     """Up to 64 flags as the bits of one word. It clears them."""
     bits = np.uint64(0)
     for place in range(len(flags)):

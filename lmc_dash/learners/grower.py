@@ -40,7 +40,8 @@ class Grower(NamedTuple):
 def grower_for(layout: Layout, rows: int, depth: int) -> Grower:
     return Grower(
         empty_tree(2 * min(2**depth, rows)),
-        *np.empty((2, rows), np.uint32),
+        np.empty(rows, np.uint32),
+        np.empty(rows, np.uint32),
         np.zeros(depth + 1, NODE),
         np.empty((depth + 1, len(layout.cut) + IDLE_SLOTS), np.int64),
         search_for(layout),
@@ -51,7 +52,7 @@ def grower_for(layout: Layout, rows: int, depth: int) -> Grower:
 @kernel
 def grow(
     grower: Grower, layout: Layout, gradients: Gradients, scores: np.ndarray, draws: np.ndarray, rate: float
-) -> int:
+) -> np.int64:
     """Fits `grower.tree` to the gradients of `scores`, and counts its nodes. Each split uses a draw."""
     tree, root = grower.tree, grower.stack[0]
     root.start, root.stop, root.levels_left = 0, len(grower.rows), len(grower.stack) - 1

@@ -63,7 +63,7 @@ def _assign_slots(layout: Layout, first_code: np.ndarray, slot_of_code: np.ndarr
                     entries += cells[code]
                     cells[code] = slot
                     slot += 1
-            runs += slot > np.int64(layout.first_slot[runs])
+            runs += int(slot > np.int64(layout.first_slot[runs]))
             layout.first_slot[runs] = slot
         cells[commonest] = -1
     return slot, runs, entries

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from inspect import signature
+from itertools import islice
 from types import FunctionType
 from typing import Any
 
@@ -69,7 +70,7 @@ def _train_users_model(model: Any, task: Task, rounds: int) -> Iterator[np.ndarr
 def train(model: Any, task: Task, rounds: int) -> Iterator[np.ndarray]:
     """Fits `model` itself, on one core, and yields each round as a block of its own."""
     _seed_and_limit(model, task.rng)
-    record = task.record if task.records else None
+    record = task.record if task.records and task.classes == 2 else None
 
     def fit(report: Report) -> None:
         classifier, y = model, task.y.astype(np.intp)
@@ -86,7 +87,9 @@ def train(model: Any, task: Task, rounds: int) -> Iterator[np.ndarray]:
         assert stages
         stages(classifier, Training(X_train, y, X, task.classes, rounds, report, record))
 
-    for scores in paused_after_each_round(fit):
+    for scores in islice(
+        paused_after_each_round(fit), rounds
+    ):  # a model may count its rounds by another name
         if np.isnan(scores).any():
             raise InputError("The model's scores are no longer numbers. Try a lower learning rate.")
         yield scores[None]
@@ -111,7 +114,7 @@ def _own_rounds(classifier: Any) -> int | None:
     if not (name := count_name(classifier)):
         return None
     count = classifier.get_params()[name]
-    signatures = [signature(kind.__init__).parameters for kind in type(classifier).__mro__]
+    signatures = [signature(kind).parameters for kind in type(classifier).__mro__]
     default = next((each[name].default for each in signatures if name in each), None)
     return None if count == default else count
 

@@ -35,7 +35,8 @@ def paused_after_each_round(train: Callable[[Report], object]) -> Iterator[np.nd
             reports.put(error)
         reports.put(None)
 
-    threading.Thread(target=work, name="lmc-dash model", daemon=True).start()
+    thread = threading.Thread(target=work, name="lmc-dash model", daemon=True)
+    thread.start()
     try:
         while (reported := reports.get()) is not None:
             if isinstance(reported, BaseException):
@@ -44,6 +45,7 @@ def paused_after_each_round(train: Callable[[Report], object]) -> Iterator[np.nd
             wanted.put(True)
     finally:
         wanted.put(False)
+        thread.join(timeout=1)  # at once if it was waiting; a long round is left to end by itself
 
 
 _lock, _shared, _users = threading.Lock(), ExitStack(), set[int]()
@@ -62,7 +64,7 @@ def _one_core() -> Iterator[None]:
             _shared.enter_context(warnings.catch_warnings(action="ignore", category=ConvergenceWarning))
         _users.add(threading.get_ident())
     try:
-        with pools.select(user_api="openmp").limit(limits=1):
+        with pools.limit(limits=1):
             yield
     finally:
         with _lock:

@@ -26,7 +26,7 @@ def search_for(layout: Layout) -> Search:
 
 @kernel
 def add_rows(histogram: np.ndarray, layout: Layout, tallies: np.ndarray, rows: np.ndarray, sign: int) -> None:
-    # Written twice over so that each is compiled for its own width.
+    # With a constant width, the loop over a word's entries is unrolled.
     if layout.entry_bits == 16:
         _add_words(histogram, layout, tallies, rows, sign, np.uint64(16))
     else:
@@ -84,7 +84,7 @@ def best_splits(histogram: np.ndarray, layout: Layout, total: int, count_bits: i
 
 
 @kernel
-def _equal_to(most: int, gains: np.ndarray, histogram: np.ndarray) -> int:
+def _equal_to(most: int, gains: np.ndarray, histogram: np.ndarray) -> np.uint64:
     """A bit for each of up to 64 slots with that gain. An empty slot only repeats the cut before it."""
     bits = np.uint64(0)
     for slot in range(len(gains)):

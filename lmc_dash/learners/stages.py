@@ -4,12 +4,18 @@ import re
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any
 
 import numpy as np
-from sklearn.ensemble import AdaBoostClassifier, GradientBoostingClassifier, HistGradientBoostingClassifier
+from sklearn.ensemble import (
+    AdaBoostClassifier,
+    ExtraTreesClassifier,
+    GradientBoostingClassifier,
+    HistGradientBoostingClassifier,
+    RandomForestClassifier,
+)
 from sklearn.neural_network import MLPClassifier
+from sklearn.utils import gen_batches
 
 from lmc_dash.learners import library_trees
 from lmc_dash.learners.pausing import Report
@@ -17,6 +23,9 @@ from lmc_dash.learners.scores import LEAST_PROBABILITY, LEAST_VOTE, half_log_odd
 
 COUNTS = ("n_estimators", "max_iter", "iterations")  # what libraries call the number of rounds
 OUTPUTS = ("predict_proba", "decision_function", "predict")  # the most telling first
+# In a LightGBM model's text, the options under which its logit is not the sum of its trees so far.
+NOT_ADDITIVE = r"^\[boosting:\s(dart|rf)\]|^objective=(multiclassova|binary\ssigmoid:(?!1$))"
+NETWORK_BATCH = 2**14  # rows scored at a time, since every unit keeps a number for each
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,32 +82,29 @@ def _xgboost(model: Any, training: Training) -> None:
 
 
 def _lightgbm(model: Any, training: Training) -> None:
-    logits, additive = np.zeros(1), True
-    trees = reported = 0
+    logits = scores = np.zeros(1)
+    additive, trees, reported = True, 0, 0
 
     def report_round(progress: Any) -> None:
-        nonlocal logits, additive, trees, reported
+        nonlocal logits, scores, additive, trees, reported
         booster = progress.model
         if booster.current_iteration() == trees:
-            return  # it found no split, though another subsample may yet have one
-        if not trees:
-            # With these options, the logit is not the sum of the trees so far.
-            options = r"^\[boosting: (dart|rf)\]|^objective=(multiclassova|binary sigmoid:(?!1$))"
-            additive = not re.search(options, booster.model_to_string(), re.MULTILINE)
+            return  # it found no split, and has stopped unless a later subsample has one
         for _ in range(reported, progress.iteration):
-            training.report(scores[0])
+            training.report(scores)
+        if not trees:
+            additive = not re.search(NOT_ADDITIVE, booster.model_to_string(), re.MULTILINE)
         if additive:
             logits = logits + booster.predict(training.X, trees, 1, raw_score=True, num_threads=1)
-            scores[:] = [half_log_odds(logits, "logits")]
+            scores = half_log_odds(logits, "logits")
         else:
-            scores[:] = [half_log_odds(booster.predict(training.X, num_threads=1), "probability")]
+            scores = half_log_odds(booster.predict(training.X, num_threads=1), "probability")
         if training.record:
             tree = library_trees.of_lightgbm(booster, trees, training.y)
             training.record(tree, _fitted_rows(model, training), "log")
         trees, reported = trees + 1, progress.iteration + 1
-        training.report(scores[0])
+        training.report(scores)
 
-    scores: list[np.ndarray] = []
     # Left to itself, it times two ways of adding up and takes the faster, which changes the rounding.
     model.set_params(n_jobs=1, verbose=-1, deterministic=True, force_col_wise=True, force_row_wise=False)
     model.fit(training.X_train, training.y, callbacks=[report_round])
@@ -121,6 +127,7 @@ def _adaboost(model: Any, training: Training) -> None:
             if training.record:
                 tree = library_trees.of_adaboost(model.estimators_[-1], weight)
                 training.record(tree, np.arange(len(training.y)), "exponential", initial=0.0)
+            model.estimators_[-1] = None  # it has voted, and 5,000 deep trees would take gigabytes
             training.report(half_log_odds(votes, "logits"))
         return row_weights, weight, error
 
@@ -143,6 +150,7 @@ def _gradient_boosting(model: Any, training: Training) -> None:
             tree = library_trees.of_gradient_boosting(model, stage)
             training.record(tree, np.flatnonzero(variables["sample_mask"]), model.loss.removesuffix("_loss"))
         scores = next(stages)
+        model.estimators_[:stage] = None  # they have been added, and 5,000 deep trees would take gigabytes
         training.report(half_log_odds(scores[:, 0] if training.classes == 2 else scores, kind).copy())
 
     model.fit(training.X_train, training.y, monitor=report_round)
@@ -158,7 +166,7 @@ def _staged(model: Any, training: Training) -> None:
         output = next(output for output in OUTPUTS if hasattr(model, f"staged_{output}"))
         outputs = getattr(model, f"staged_{output}")(training.X)
         stages = (_converted(each, output, training.classes) for each in outputs)
-    for scores in islice(stages, training.rounds):
+    for scores in stages:
         training.report(scores)
 
 
@@ -172,9 +180,16 @@ def epochs(model: Any, training: Training) -> None:
 
 
 def _growing(model: Any, training: Training) -> None:
+    votes = 0
     for size in range(1, training.rounds + 1):
         model.set_params(warm_start=True, n_estimators=size).fit(training.X_train, training.y)
-        training.report(_scores(model, training, LEAST_VOTE))
+        if isinstance(
+            model, RandomForestClassifier | ExtraTreesClassifier
+        ):  # only the new tree need be asked
+            votes += model.estimators_[-1].predict_proba(training.X)
+            training.report(half_log_odds(np.divide(votes, size), "probability", LEAST_VOTE))
+        else:
+            training.report(_scores(model, training, LEAST_VOTE))
 
 
 def _iterations(model: Any, training: Training) -> None:
@@ -190,7 +205,8 @@ def _scores(model: Any, training: Training, least: float = LEAST_PROBABILITY) ->
     if isinstance(model, MLPClassifier):  # its probabilities saturate, and its logits do not
         linear = copy(model)
         linear.out_activation_ = "identity"
-        logits = linear.predict_proba(training.X)
+        batches = gen_batches(training.X.shape[0], NETWORK_BATCH)
+        logits = np.concatenate([linear.predict_proba(training.X[batch]) for batch in batches])
         return half_log_odds(logits[:, 1] if training.classes == 2 else logits, "logits")
     output = next(output for output in OUTPUTS if hasattr(model, output))
     return _converted(getattr(model, output)(training.X), output, training.classes, least)

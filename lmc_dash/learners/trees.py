@@ -126,10 +126,10 @@ def partition(rows: np.ndarray, column: np.ndarray, cut: int, spare: np.ndarray)
         beyond = np.int64(column[row]) - (cut + 1)
         # Writing to both sides is cheaper than a branch that cannot be predicted.
         rows[np.uint64(lefts)] = spare[np.uint64(place - lefts)] = row
-        lefts += beyond < 0
+        lefts += int(beyond < 0)
         # Unsigned, the nearest code on the left is the greatest of all, and that on the right the least.
         below, above = max(below, np.uint64(beyond)), min(above, np.uint64(beyond))
     rights = rows[lefts:]
     for place in range(len(rights)):
         rights[place] = spare[place]
-    return lefts, cut + 1 + (np.int64(below) + np.int64(above)) // 2
+    return lefts, cut + 1 + int(np.int64(below) + np.int64(above)) // 2
