@@ -9,6 +9,7 @@ python scripts/bundle_data.py sources
 """
 
 import argparse
+import json
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -30,6 +31,26 @@ MUSHROOM = (
     "gill colour, stalk shape, stalk root, surface above ring, surface below ring, colour above ring, "
     "colour below ring, veil type, veil colour, ring number, ring type, spore colour, population, habitat"
 )
+COLOURS = "b buff, c cinnamon, e red, g grey, h chocolate, k black, n brown, p pink, r green, u purple, "
+COLOURS += "w white, y yellow"
+SURFACES = "f fibrous, g grooves, k silky, s smooth, y scaly"
+MUSHROOM_KEY = {  # what the letters mean, by a word in the column's name
+    "cap shape": "b bell, c conical, f flat, k knobbed, s sunken, x convex",
+    "bruises": "f no, t yes",
+    "odour": "a almond, c creosote, f foul, l anise, m musty, n none, p pungent",
+    "gill attachment": "a attached, f free",
+    "gill spacing": "c close, w crowded",
+    "gill size": "b broad, n narrow",
+    "stalk shape": "e enlarging, t tapering",
+    "stalk root": "b bulbous, c club, e equal, r rooted",
+    "veil type": "p partial",
+    "ring number": "n none, o one, t two",
+    "ring type": "e evanescent, l large, n none, p pendant",
+    "population": "a abundant, c clustered, n numerous, s scattered, v several, y solitary",
+    "habitat": "d woods, g grasses, l leaves, m meadows, p paths, u urban",
+    "colour": COLOURS,
+    "surface": SURFACES,
+}
 SURVIVAL = "age, year of operation, positive nodes"
 
 
@@ -134,10 +155,18 @@ def named(features: pd.DataFrame | np.ndarray, names: str = "") -> pd.DataFrame:
     return pd.DataFrame(features).set_axis(columns, axis=1)
 
 
+def mushroom_words(column: str, letters: pd.Index) -> list[str]:
+    key = next(key for word, key in MUSHROOM_KEY.items() if word in column)
+    words = dict(entry.split() for entry in key.split(", "))
+    return [words[letter] for letter in letters]
+
+
 def save(name: str, features: pd.DataFrame, classes: pd.Series | np.ndarray) -> None:
     categorical = ~features.columns.isin(features.select_dtypes("number").columns)
+    categories = {}
     for column in features.columns[categorical]:
-        codes = pd.factorize(features[column].astype("str"), sort=True)[0]
+        codes, letters = pd.factorize(features[column].astype("str"), sort=True)
+        categories[column] = mushroom_words(column, letters) if name == "mushroom" else list(letters)
         features[column] = np.where(codes < 0, np.nan, codes)
     X = features.to_numpy(float)
     small = X.astype(np.float16)
@@ -147,6 +176,7 @@ def save(name: str, features: pd.DataFrame, classes: pd.Series | np.ndarray) -> 
         y=np.asarray(classes, np.uint8),
         columns=np.array(list(features.columns), str),
         categorical=categorical,
+        categories=json.dumps(categories),
     )
 
 

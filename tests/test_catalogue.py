@@ -41,9 +41,10 @@ def test_every_set_keeps_the_record_s_promises(name):
     assert len(dataset.columns) == len(dataset.categorical) == dataset.X.shape[1]
     assert np.isnan(dataset.X).any() == (name == "congress")
     assert not any(values.flags.writeable for values in dataset.values)
-    for column in dataset.X.T[dataset.categorical]:
+    assert list(dataset.categories) == np.array(dataset.columns)[dataset.categorical].tolist()
+    for column, names in zip(dataset.X.T[dataset.categorical], dataset.categories.values(), strict=True):
         codes = np.unique(column[~np.isnan(column)])
-        assert codes.tolist() == list(range(len(codes)))
+        assert codes.tolist() == list(range(len(names)))
 
 
 def test_storage_is_exact():
@@ -67,6 +68,12 @@ def test_one_bundled_class_can_stand_against_the_rest():
 
 def test_the_paper_s_sets():
     assert set(catalogue.PAPER_SETS) == {*PUBLISHED, "waveform"}
+
+
+def test_mushrooms_that_smell_of_almond_or_anise_are_edible():
+    mushrooms = catalogue.load("mushroom")
+    odours = np.array(mushrooms.categories["odour"])[mushrooms.values[4].astype(int)]
+    assert set(odours[mushrooms.y == 0]) == {"almond", "anise", "none"}
 
 
 def test_heart_has_its_decimal_points():

@@ -1,5 +1,6 @@
 """The bundled data sets. scripts/bundle_data.py makes their files."""
 
+import json
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
@@ -187,6 +188,7 @@ def load(name: str) -> Dataset:
             stored["categorical"],
         )
         columns = tuple(stored["columns"].tolist())
+        names = json.loads(str(stored["categories"])) if categorical.any() else {}
     for shared in (X, y, categorical):
         shared.flags.writeable = False
     return Dataset(
@@ -199,6 +201,7 @@ def load(name: str) -> Dataset:
         entry.target,
         entry.description,
         entry.credit,
+        categories={column: tuple(each) for column, each in names.items()},
     )
 
 

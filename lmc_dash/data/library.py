@@ -18,7 +18,7 @@ from cachetools import LRUCache, cached
 from lmc_dash.data import catalogue, drawing, limits, sources
 from lmc_dash.data.choices import NO_CHOICES, Choices
 from lmc_dash.data.dataset import Dataset
-from lmc_dash.data.memory import Memory, NoRoom
+from lmc_dash.data.memory import SMALL_BYTES, Memory, NoRoom
 from lmc_dash.data.prepare import Prepared, prepare
 from lmc_dash.data.preview import Preview, bundled_preview, preview
 from lmc_dash.data.reading.files import ARCHIVE_SUFFIXES, SUFFIXES, is_text
@@ -58,7 +58,8 @@ class Library:
         self.memory = Memory()
         self.on_remove: Callable[[str], object] = lambda name: None  # told of each upload that is removed
         self._held: dict[str, _Version] = {}
-        self._parsers = threading.BoundedSemaphore(2)  # a parse takes more memory than its table
+        # Reading takes more memory than its table, so few read at once. Small files never wait for large.
+        self._readers = {is_large: threading.BoundedSemaphore(2) for is_large in (False, True)}
         self._refusals: LRUCache[tuple[_Version, Choices], str] = LRUCache(100)
         self._tables: WeakKeyDictionary[Dataset, Table] = (
             WeakKeyDictionary()
@@ -158,7 +159,7 @@ class Library:
 
     def _prepare(self, version: _Version, choices: Choices) -> Prepared:
         table = self._parsed(version, choices.for_reading())
-        with self._parsers:
+        with self._readers[8 * table.rows * len(table.columns) > SMALL_BYTES]:
             prepared = prepare(table, choices)
         if prepared.dataset:
             upload = version.name if version.name.startswith(UPLOAD) else ""
@@ -173,8 +174,9 @@ class Library:
             raise InputError(refusal)
         # A cell of text takes at least two bytes, and eight once it is read.
         growth = 4 if is_text(version.source, version.title) else 40
+        size = min(growth * version.stamp[0], 8 * limits.MAX_CELLS)
         try:
-            with self._parsers, self.memory.room_for(min(growth * version.stamp[0], 8 * limits.MAX_CELLS)):
+            with self._readers[size > SMALL_BYTES], self.memory.room_for(size):
                 return read_safely(version.source, version.title, choices)
         except InputError as error:
             if not isinstance(error, ReaderFailed | NoRoom):

@@ -1,10 +1,12 @@
 """From a table and the user's choices to a data set."""
 
 import hashlib
+import threading
 from dataclasses import dataclass, field, replace
-from weakref import WeakValueDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import numpy as np
+from cachetools import cached
 
 from lmc_dash.data import notes, targets
 from lmc_dash.data.choices import Choices
@@ -52,6 +54,7 @@ def prepare(table: Table, choices: Choices) -> Prepared:
     return prepared
 
 
+@cached(WeakKeyDictionary(), key=lambda table: table, lock=threading.Lock())
 def _suspects(table: Table) -> dict[str, str]:
     suspects = {}
     for name, column in table.columns.items():

@@ -76,7 +76,9 @@ def preview(prepared: Prepared) -> Preview:
 def bundled_preview(whole: Dataset, chosen: Dataset) -> Preview:
     """`chosen` is `whole`, or one of its classes against the rest."""
     columns = {
-        name: Column("category" if is_category else "number", values)
+        name: Column(
+            "category" if is_category else "number", values, categories=whole.categories.get(name, ())
+        )
         for name, values, is_category in zip(whole.columns, whole.values, whole.categorical, strict=True)
     }
     columns[whole.target] = Column("category", whole.y.astype(float), categories=whole.classes)

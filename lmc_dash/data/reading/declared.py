@@ -93,23 +93,26 @@ def _read_dates(column: RawColumn, cells: Cells, pattern: str) -> None:
 
 def is_orange(head: str) -> bool:
     """Whether the second and third lines are Orange's types and roles. A type may list its values."""
-    _, types, roles, *_ = [line.split("\t") for line in [*head.split("\n", 3), "", ""]]
-    named = [kind.strip() in _ORANGE_TYPES for kind in types if " " not in kind.strip() and kind.strip()]
-    has_roles = all(_ORANGE_ROLE.fullmatch(role.strip()) for role in roles)
+    _, types, roles = _orange_header(head)
+    named = [kind in _ORANGE_TYPES for kind in types if kind and " " not in kind]
+    has_roles = all(map(_ORANGE_ROLE.fullmatch, roles))
     # Three rows of one-letter categories could pass for all that, but would leave no role blank.
     is_plain = "" in roles or len(roles) < len(types) or "class" in roles
     return len(types) > 1 and all(named) and has_roles and is_plain and (any(named) or "class" in roles)
 
 
-def read_orange(text: bytes) -> RawTable:
-    dialect = Dialect("\t")
-    names, types, roles = (row for _, (_, row) in zip(range(3), dialect.rows(text + b"\n\n"), strict=False))
-    types, roles = ([cell.strip() for cell in row] + [""] * len(names) for row in (types, roles))
+def _orange_header(head: str) -> list[list[str]]:
+    return [[cell.strip(' "') for cell in line.split("\t")] for line in [*head.split("\n", 3), "", ""][:3]]
+
+
+def read_orange(text: bytes, head: str) -> RawTable:
+    names, types, roles = _orange_header(head)
+    types, roles = (row + [""] * len(names) for row in (types, roles))
     columns: list[tuple[str, Type]] = [
         (name, _ORANGE_TYPES.get(kind, "category" if kind else "text"))
         for name, kind in zip(names, types, strict=False)
     ]
-    table = _read(text, dialect, 3, columns, ["?", "~", "nan"])
+    table = _read(text, Dialect("\t"), 3, columns, ["?", "~", "nan"])
     for place, column in enumerate(table.columns):
         flags = set(roles[place].split())
         if flags & {"class", "c"}:

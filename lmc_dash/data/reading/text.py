@@ -45,7 +45,7 @@ def read_text(content: bytes, choices: Choices) -> RawTable:
     if re.search(r"^[ \t]*@relation\b", head, re.IGNORECASE | re.MULTILINE):
         table = declared.read_arff(text)
     elif choices.header is None and declared.is_orange(head):
-        table = declared.read_orange(text)
+        table = declared.read_orange(text, head)
     else:
         table = _read_delimited(text, head, choices)
     table.guesses.append(encoding)
