@@ -1,5 +1,6 @@
 // Joins the parts. Whatever a user does becomes a request for a link, and Python's answer is all that is shown.
 import { connectLessons } from "../lesson/lesson.js";
+import { stepOnScreen } from "../lesson/step.js";
 import { playerOnPage } from "../player/dash.js";
 import { closest, one } from "../player/dom.js";
 import { connectControls, editOf, showControls } from "./controls.js";
@@ -215,6 +216,7 @@ function onClick(event) {
         .href,
     );
   }
+  if (target.id === "copy-step" && page) copy(stepOnScreen(page.sharing.href.slice(1), cursor.round));
   if (target.id === "show-code" && page) {
     const data = {
       query: page.sharing.query,

@@ -15,4 +15,11 @@ def export(scene: Scene, kind: str, paused_at: int | None) -> str | bytes:
     return exports.export(outcome, kind, scene.link.get("show"), scene.link.get("axes"), paused_at)
 
 
-EXPLORE = View("explore", "Explore", draw, export)
+def subjects(scene: Scene) -> list[str]:
+    settings, is_flat = scene.chosen.settings, scene.chosen.dataset.shape[1] == 2
+    can_disagree = settings.held_out and settings.runs > 1
+    some = {"surface": is_flat, "disagreement": is_flat and can_disagree, "expressed": can_disagree}
+    return ["histogram", "errors", "information", "claims", *(name for name, is_on in some.items() if is_on)]
+
+
+EXPLORE = View("explore", "Explore", draw, export, subjects=subjects)

@@ -1,10 +1,9 @@
-"""The pages that are read, Lessons and Method. They are plain HTML, and need no script."""
+"""The pages that are read, Lessons and Method. They are plain HTML, and can be read with no script."""
 
 from collections.abc import Callable, Mapping
 from functools import cache
 from itertools import pairwise
 from typing import Any
-from urllib.parse import urlencode
 
 import flask
 from dash import html
@@ -19,13 +18,7 @@ from lmc_dash.components.document import document, styles
 from lmc_dash.folders import shipped
 from lmc_dash.lessons import Lesson
 from lmc_dash.web import frame
-from lmc_dash.web.sidebar import counted
-
-INTRODUCTION = (
-    "A paper by Nikolaos Nikolaou says that boosting does well because it learns to forget. These lessons "
-    "show what that means, and when it fails. Each takes a few minutes, asks you to predict before it shows, "
-    "and needs no information theory."
-)
+from lmc_dash.web.lesson_list import LIST_SCRIPT, LIST_SHEETS, lesson_list
 
 
 def asset_url(name: str) -> str:
@@ -34,22 +27,8 @@ def asset_url(name: str) -> str:
 
 def reading_page(name: str, main: str, asset: Callable[[str], str] = asset_url) -> str:
     masthead = components.render(frame.masthead(frame.tabs(None, name)))
-    return document(frame.READING[name], styles(asset, ("base.css", "reading.css")), masthead + main, kind="")
-
-
-def lesson_list(lessons: Mapping[str, Lesson]) -> html.Main:
-    def card(name: str, lesson: Lesson) -> html.Li:
-        words = [
-            html.H2(lesson.title),
-            html.P(lesson.summary),
-            html.Small(counted(len(lesson.steps), "step")),
-        ]
-        return html.Li(html.A(words, href=f"./?{urlencode({'lesson': name})}", className="card"))
-
-    cards = html.Ol([card(*each) for each in lessons.items()], className="lessons")
-    return html.Main(
-        [html.H1("Lessons"), html.P(INTRODUCTION, className="lead"), cards], className="reading wide"
-    )
+    sheets = LIST_SHEETS if name == "lessons" else ("base.css", "reading.css")
+    return document(frame.READING[name], styles(asset, sheets), masthead + main, kind="")
 
 
 @cache
@@ -80,7 +59,8 @@ def blueprint(lessons: Mapping[str, Lesson]) -> flask.Blueprint:
 
     @routes.get("/lessons")
     def lessons_page() -> str:
-        return reading_page("lessons", components.render(lesson_list(lessons)))
+        progress = html.Script(type="module", src=asset_url(LIST_SCRIPT))
+        return reading_page("lessons", components.render([lesson_list(lessons), progress]))
 
     @routes.get("/method")
     def method_page() -> str:

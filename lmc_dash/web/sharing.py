@@ -78,6 +78,7 @@ def actions() -> html.Div:
         for kind, (name, use) in FORMATS.items()
     ]
     formats.append(html.Button([html.B("Code"), "Reproduce or embed it"], id="show-code", className="quiet"))
+    formats.append(html.Button([html.B("Step"), "Copy as a lesson step"], id="copy-step", className="quiet"))
     opener = html.Summary(labelled("export", "Export"), id="export", className="button quiet")
     return html.Div(
         [

@@ -56,6 +56,8 @@ class View:
     draw: Callable[[Scene], Parts]
     export: Callable[[Scene, str, int | None], str | bytes]  # a file of this kind, paused at this round
     experiments: Callable[[Link], Sequence[Address]] = lambda link: [link.address]  # may raise InputError
+    # What a lesson's step can look at besides the plane: X for each card "X-panel". No run need exist.
+    subjects: Callable[[Scene], Sequence[str]] = lambda scene: ()
 
     # Its share of the link.
     specs: Mapping[str, Spec] = field(default_factory=dict)  # checked, and each gets a control
