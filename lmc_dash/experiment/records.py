@@ -28,10 +28,6 @@ class Snapshots:
     rounds: np.ndarray  # counted from 1
     values: np.ndarray  # one for each of those rounds
 
-    @property
-    def nbytes(self) -> int:
-        return self.rounds.nbytes + self.values.nbytes
-
     def first_rounds(self, rounds: int) -> Self:
         kept = np.count_nonzero(self.rounds <= rounds)
         return replace(self, rounds=self.rounds[:kept], values=self.values[:kept])
@@ -88,10 +84,12 @@ class Run:
     @property
     def nbytes(self) -> int:
         """The memory that its arrays take."""
-        surface = self.detail and self.detail.surface
-        parts = [self.detail and self.detail.histograms, surface and surface.shades]
-        arrays = vars(self.held_out).values() if self.held_out else ()
-        return sum(each.nbytes for each in (self.curves, *parts, *arrays) if each is not None)
+        arrays = [self.curves, *(vars(self.held_out).values() if self.held_out else ())]
+        if self.detail:
+            arrays.append(self.detail.histograms.values)
+            if self.detail.surface:
+                arrays.append(self.detail.surface.shades.values)
+        return sum(each.nbytes for each in arrays)
 
     def first_rounds(self, rounds: int) -> Self:
         """Exactly the run that training for fewer rounds gives."""

@@ -253,8 +253,7 @@ def _mark_dots(runs: Trajectories, curve_of: dict[str, str]) -> list[Figure]:
 def _with_phases(runs: Trajectories, yaxis: Figure) -> Figure:
     """A layout by round, shaded by the median run's phases."""
     fitted, compressed = runs.median_phases
-    frame = by_round(runs.rounds, yaxis, runs.terms.round) | {"shapes": [], "annotations": []}
-    # The names take fixed places, in the order of their shades: a phase is often narrower than its name.
+    frame: Figure = by_round(runs.rounds, yaxis, runs.terms.round) | {"shapes": [], "annotations": []}
     for start, end, name, fill in (
         (1, fitted, "fitting", "fitting"),
         (fitted, compressed, "compressing", "compressing"),

@@ -43,7 +43,12 @@ def row_identities(codes: np.ndarray) -> np.ndarray:
     """A number for each row, from 0 up: the same for two rows exactly when all their codes agree."""
     compact = np.ascontiguousarray(codes, dtype=np.min_scalar_type(codes.max()))
     rows = compact.view(np.dtype((np.void, compact[0].nbytes))).ravel()
-    return np.unique(rows, return_inverse=True)[1]
+    # np.unique gives the same numbers, with three more copies of the table.
+    order = rows.argsort()
+    rows = rows[order]
+    identities = np.zeros(len(rows), np.int64)
+    identities[order[1:]] = np.cumsum(rows[1:] != rows[:-1])
+    return identities
 
 
 def value_identities(columns: Sequence[np.ndarray]) -> np.ndarray:
