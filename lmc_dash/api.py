@@ -25,7 +25,7 @@ def load(data: Any, **choices: Any) -> Dataset:
     >>> load("credit").X.shape
     (1000, 24)
     """
-    return sources.load(data, _choices(choices))
+    return sources.load(data, read_choices(choices))
 
 
 def run(
@@ -48,7 +48,7 @@ def run(
     >>> run("heart", Settings(depth=3, runs=4)).to_dict()["lmc"]["arrived_share"]
     1.0
     """
-    (experiment,) = plan(data, settings, [{}], _choices(choices), model)
+    (experiment,) = plan(data, settings, [{}], read_choices(choices), model)
     return compute([experiment], jobs=jobs, cache=cache, broker=broker, progress=_after_each_run(progress))[0]
 
 
@@ -77,7 +77,7 @@ def sweep(
         raise InputError('With several settings, give the values in over: over={"depth": [1, 2], …}.')
     asked = {over: values} if isinstance(over, str) else over
     grid = Grid.read(asked if isinstance(asked, Mapping) else dict.fromkeys(asked), _checked(settings))
-    experiments = plan(data, settings, grid.cells, _choices(choices), model)
+    experiments = plan(data, settings, grid.cells, read_choices(choices), model)
     results = compute(experiments, jobs=jobs, cache=cache, broker=broker, progress=_after_each_run(progress))
     return Sweep(labels(experiments), results, grid)
 
@@ -180,7 +180,7 @@ def _checked(settings: object) -> Settings:
     return settings
 
 
-def _choices(given: dict[str, Any]) -> Choices:
+def read_choices(given: dict[str, Any]) -> Choices:
     for name in given.keys() - OPTIONS.keys():
         hint = f"Write Settings({name}=...)." if name in SPECS else "See help(lmc_dash.run)."
         raise InputError(f"There is no argument called “{name}”. {hint}")

@@ -43,9 +43,13 @@ def export_comparison(comparison: Comparison, kind: str, look: Look, paused_at: 
     if kind == "csv":
         rows = [row for row in comparison.rows if row]
         return _csv([list(rows[0]), *(row.values() for row in rows)])
+    drawn = comparison_picture(comparison, look)
+    return _drawn(drawn, kind, "A comparison", credits_of(comparison), paused_at)
+
+
+def credits_of(comparison: Comparison) -> str:
     datasets = [outcome.experiment.dataset for outcome in comparison.outcomes]
-    credits = dict.fromkeys(f"{each.name}: {each.credit}" for each in datasets if each.credit)
-    return _drawn(comparison_picture(comparison, look), kind, "A comparison", " ".join(credits), paused_at)
+    return " ".join(dict.fromkeys(f"{each.name}: {each.credit}" for each in datasets if each.credit))
 
 
 def printable(drawn: Picture) -> Figure:
