@@ -11,7 +11,7 @@ COPY . .
 RUN pip install --no-cache-dir -c requirements.txt ".[celery]" \
     && pip uninstall --yes pip setuptools \
     && cd /opt/venv/lib/python3*/site-packages \
-    && find numba pandas pyarrow scipy sklearn -type d -name tests -prune -exec rm -r {} +
+    && find numba pandas scipy sklearn -type d -name tests -prune -exec rm -r {} +
 # Compile the booster, and compute the default views and every lesson.
 RUN LMC_HOME=/opt/precomputed NUMBA_CACHE_DIR=/opt/precomputed/kernels lmc-dash precompute \
     && chmod -R a+rX /opt/precomputed

@@ -29,7 +29,7 @@ class Comparison:
     @cached_property
     def rows(self) -> list[Row | None]:
         pairs = zip(self.labels, self.results, strict=True)
-        return [outcome and table_row(label, outcome) for label, outcome in pairs]
+        return [table_row(label, outcome) if outcome else None for label, outcome in pairs]
 
     def to_dict(self) -> dict[str, Any]:
         """Everything, as plain values: what `--json` prints."""

@@ -21,7 +21,7 @@ class Evidence:
 
 
 def evidence(comparison: Comparison, predictor: str) -> list[Evidence]:
-    """Data sets and noise levels stay apart. Pooled, a measure would seem to predict by telling them apart."""
+    """Data sets and noise levels stay apart: pooled, telling them apart would pass for predicting."""
     groups: dict[tuple[str, str, float], dict[int, Row]] = {}
     for place, (outcome, row) in enumerate(zip(comparison.results, comparison.rows, strict=True)):
         if outcome and row and None not in (row[predictor], row["final_test_error"]):

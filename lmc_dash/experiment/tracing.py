@@ -128,8 +128,9 @@ def _checked(given: Any, number: int, rows: int, labels: int, classes: int) -> n
         )
     if scores.shape not in ((rows,), (rows, labels)):
         raise InputError(
-            f"The scores of round {number} have shape {scores.shape}, but there are {rows:,} labelled rows of "
-            f"{labels} classes. Give one array for each round, with a score for each row, or each row and class."
+            f"The scores of round {number} have shape {scores.shape}, but there are {rows:,} labelled rows "
+            f"of {labels} classes. Give one array for each round, with a score for each row, or for each row "
+            "and class."
         )
     if np.isnan(scores).any():
         raise InputError(f"The scores of round {number} hold NaN.")

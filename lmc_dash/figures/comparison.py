@@ -92,7 +92,7 @@ def _planes(comparison: Comparison, look: Look) -> Picture:
         return _picture(comparison, figure, errors, (headline, sentence), "", coloured=True)
     figure = planes.apart(named, look.show, look.axes)
     sentence = "Each has a plane of its own, with its own marks and star."
-    region = "A model can only be in the shade. On its upper edge it is lossless; on its left, maximally compressed."
+    region = "Models lie in the shade: lossless on its upper edge, maximally compressed on its left."
     picture = _picture(comparison, figure, errors, (headline, sentence), region, coloured=True)
     picture["legend"] = planes.legend(named)
     return picture
@@ -192,7 +192,7 @@ def _picture(
 
 
 def _series(comparison: Comparison, place: int, coloured: bool) -> dict[str, Any]:
-    """A line of the table. An experiment with no runs yet has one too, so that colours and rows never move."""
+    """A line of the table. One with no runs yet keeps its place, so that colours and rows never move."""
     series = series_style(place)._asdict() | {"label": comparison.labels[place]}
     if not coloured:
         series["colour"] = None

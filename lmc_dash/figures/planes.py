@@ -60,7 +60,7 @@ def overlay(named: Sequence[Named], axes: str) -> Figure:
 
 
 def apart(named: Sequence[Named], show: str, axes: str) -> Figure:
-    """A plane for each experiment. With `show` as grid, some of its single runs follow it, as in the paper."""
+    """A plane for each experiment. With `show` as grid, some single runs follow it, as in the paper."""
     singles = SINGLE_RUNS // len(named) if show == "grid" else 0
     columns = singles + 1 if singles and len(named) > 1 else columns_for(len(named) * (singles + 1))
     size = 0.8 if columns <= 2 else 0.62 if columns == 3 else 0.52

@@ -16,6 +16,7 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure as Sheet
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, NullLocator
 from matplotlib.transforms import blended_transform_factory, offset_copy
 
@@ -110,7 +111,8 @@ def _plot(sheet: Sheet, layout: Figure, suffix: str) -> Axes:
 def _scatter(plot: Axes, trace: Figure, colours: ScalarMappable | None) -> Artist | None:
     """Draws a trace, and returns what stands for it in a legend."""
     x, y = (np.array(trace[name], dtype=float) for name in "xy")
-    mode, drawn = trace.get("mode", "lines"), None
+    mode = trace.get("mode", "lines")
+    drawn: Artist | None = None
     if mode == "text":
         for place, words in zip(zip(x, y, strict=True), trace["text"], strict=True):
             plot.text(*place, _plain(words), ha="right", va="bottom", **_font(trace["textfont"]))
@@ -131,7 +133,7 @@ def _scatter(plot: Axes, trace: Figure, colours: ScalarMappable | None) -> Artis
 
 
 def _line(line: Figure) -> dict[str, Any]:
-    dash = DASHES.get(line.get("dash", ""), line.get("dash", ""))
+    dash = DASHES.get(line.get("dash", "")) or line.get("dash", "")
     pattern = [float(length) * POINTS for length in re.findall(r"[\d.]+", dash)]
     return {
         "color": _colour(line["color"]),
@@ -158,7 +160,7 @@ def _heat_map(plot: Axes, trace: Figure, colours: ScalarMappable | None) -> None
     values = np.array(trace["z"], dtype=float)
     edges = [np.arange(cells + 1) - 0.5 for cells in values.shape[::-1]]
     gap = trace.get("xgap", 0) * POINTS
-    plot.pcolormesh(*edges, values, cmap=colours.cmap, norm=colours.norm, edgecolor="white", linewidth=gap)
+    plot.pcolormesh(*edges, colours.to_rgba(np.ma.masked_invalid(values)), edgecolor="white", linewidth=gap)
     if trace["texttemplate"]:
         for (row, column), words in np.ndenumerate(trace["text"]):
             plot.text(column, row, _plain(str(words)), ha="center", va="center", **_font(trace["textfont"]))
@@ -196,12 +198,12 @@ def _annotation(paper: Axes, plots: dict[str, Axes], note: Figure) -> None:
         return plot.transAxes if reference.endswith("domain") else plot.transData
 
     place = blended_transform_factory(frame(note.get("xref", "x")), frame(note.get("yref", "y")))
-    shift = (note.get(name, 0) * POINTS for name in ("xshift", "yshift"))
+    across, up = (note.get(name, 0) * POINTS for name in ("xshift", "yshift"))
     paper.text(
         note["x"],
         note["y"],
         _plain(note["text"]),
-        transform=offset_copy(place, paper.get_figure(root=True), *shift, units="points"),
+        transform=offset_copy(place, paper.get_figure(root=True), across, up, units="points"),
         ha=note.get("xanchor", "center"),
         va=note.get("yanchor", "center").replace("middle", "center"),
         multialignment=note.get("align", "center"),
@@ -225,7 +227,7 @@ def _legend(paper: Axes, legend: Figure, entries: list[tuple[Artist, str]]) -> N
         fontsize=12 * POINTS * TEXT_SCALE,
     )
     for handle in drawn.legend_handles:
-        if hasattr(handle, "get_markersize"):
+        if isinstance(handle, Line2D):
             handle.set(markersize=np.clip(handle.get_markersize(), 7, 11))
 
 

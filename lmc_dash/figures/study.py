@@ -52,7 +52,7 @@ def heat_map(comparison: Comparison, grid: Grid, name: str, asked_runs: Sequence
     """The first setting goes across. A cell that is short of its `asked_runs` has its number in brackets."""
     measure, across = MEASURES[name], len(grid.values[0])
     places = np.arange(len(comparison.rows)).reshape(across, -1).T
-    values = [row and row[name] for row in comparison.rows]
+    values = [row[name] if row else None for row in comparison.rows]
     words = [measure.spelt(row[name]) if row else "" for row in comparison.rows]
     hover = [_hover(label, row, name) for label, row in zip(comparison.labels, comparison.rows, strict=True)]
     for place, (row, runs) in enumerate(zip(comparison.rows, asked_runs, strict=False)):
@@ -80,9 +80,9 @@ def heat_map(comparison: Comparison, grid: Grid, name: str, asked_runs: Sequence
         "meta": OPENS,
     }
     ticks = list(dict.fromkeys([low, high]))
-    bar = {"title": {"text": "", "font": font(12)}, "thickness": 10, "outlinewidth": 0, "tickfont": font(11)}
+    bar: Figure = {"title": {"text": "", "font": font(12)}, "thickness": 10, "outlinewidth": 0, "tickfont": font(11)}
     bar |= {"tickvals": ticks, "ticktext": [measure.spelt(tick) for tick in ticks]}
-    colours = {"colorscale": [[0, colour("heat-low")], [1, colour("heat-high")]], "colorbar": bar}
+    colours: Figure = {"colorscale": [[0, colour("heat-low")], [1, colour("heat-high")]], "colorbar": bar}
     colours |= {"cmin": low, "cmax": max(high, low + 1e-9), "showscale": not has_room}
     xaxis, *second = (_setting_axis(comparison, grid, side) for side in range(len(grid.over)))
     yaxis = second[0] if second else axis(range=[-0.5, 0.5], visible=False, showgrid=False, showline=False)

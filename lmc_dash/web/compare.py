@@ -158,7 +158,7 @@ def edit(link: Link, name: str, value: Any, readings: Readings) -> Changes:
         return {"plot": value, "measure": None}
     if name == "measure":
         needed = value in MEASURES and MEASURES[value].needs_held_out
-        return {"plot": look(link).plot, "measure": value} | (_with_held_out(link) if needed else {})
+        return {"plot": look(link).plot, "measure": value, **(_with_held_out(link) if needed else {})}
     if not isinstance(value, list):
         return kept | {name: value}
     known = {**readings, **{each.dataset: urlencode(each.source) for each in link.shown}}
