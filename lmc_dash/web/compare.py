@@ -186,12 +186,19 @@ def _hidden(link: Link) -> tuple[str, ...]:
     return *unused, swept(link), swept(link, "sweep2")
 
 
+def subjects(scene: Scene) -> list[str]:
+    if look(scene.link).plot == "plane":
+        return ["test-errors", "train-errors", "comparison"]
+    return [*(f"{predictor}-evidence" for predictor in PREDICTORS), "comparison"]
+
+
 COMPARE = View(
     "compare",
     "Compare",
     draw,
     export,
     experiments,
+    subjects=subjects,
     parameters=PARAMETERS,
     entry=lambda link: {"show": None} | (dict.fromkeys(PARAMETERS) if link.pins else {}),
     tab=lambda link: f"Compare ({len(link.pins)})" if link.pins else "Compare",

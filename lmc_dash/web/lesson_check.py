@@ -10,6 +10,7 @@ from lmc_dash.lessons import Lesson, Step, lesson_files, load_lessons, slip, unk
 from lmc_dash.settings import SPECS, VIEW_SPECS
 from lmc_dash.web.links import ARRANGEMENT, SOURCE, pairs_of
 from lmc_dash.web.site import VIEWS, read_link
+from lmc_dash.web.view import Scene
 
 log = logging.getLogger(__name__)
 
@@ -47,5 +48,5 @@ def _subjects(query: str, library: Library) -> Collection[str]:
         if name not in known:
             views = [view.name for view in VIEWS.values() if name in view.own_parameters]
             raise InputError(f"{name} needs view={views[0]}" if views else unknown("parameter", name, known))
-    link.address.experiment(library)
-    return ("plane", *link.view.subjects(link, [address.experiment(library) for address in link.shown]))
+    chosen, *shown = (address.experiment(library) for address in (link.address, *link.shown))
+    return ("plane", *link.view.subjects(Scene(link, chosen, shown, [[] for _ in shown])))
