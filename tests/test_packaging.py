@@ -13,18 +13,15 @@ from tests.serving import ROOT
 VISIT = """
 import re, sys
 import lmc_dash
-from lmc_dash.data.library import Library
-from lmc_dash.experiment.store import Store
-from lmc_dash.lessons import load_lessons
-from lmc_dash.web.app import create_app
+from lmc_dash.cli.serving import app_from_environment
 
 assert lmc_dash.__file__.startswith(sys.argv[1]), lmc_dash.__file__
-client = create_app(Store(), None, Library(), load_lessons()).test_client()
-page = client.get("/").text
-paths = {*re.findall(r'(?:href|src)="((?:assets|plotly)[^"]*)"', page), "assets/vendor/gifenc.js", "method"}
+client = app_from_environment().server.test_client()
+paths = {*re.findall(r'(?:href|src)="(/?assets[^"]*)"', client.get("/").text), "assets/vendor/gifenc.js", "method"}
 assert len(paths) > 15 and all(client.get(path).status_code == 200 for path in paths)
 assert "Reading the plane" in client.get("/lessons").text
-assert client.get("/api/view?dataset=musk").json["dataset"]["rows"] == 6598
+assert client.get("/api/preview?dataset=musk").json["rows"] == 6598
+lmc_dash.run("heart", lmc_dash.Settings(runs=1, rounds=2)).save("heart.html")
 """
 
 
