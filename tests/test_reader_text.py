@@ -421,3 +421,13 @@ def test_orange_declares_types_and_roles(read):
     dataset = read("saved\tdeck\tfare\tnote\na b\td\tcontinuous\ts\nclass\t\t\tmeta\n" + rows)
     assert (dataset.target, dataset.columns, len(dataset.y)) == ("saved", ("deck", "fare"), 20)
     assert dataset.categorical.tolist() == [True, False]
+
+
+def test_utf8_that_is_cut_within_a_character_or_wrongly_chosen(read):
+    assert read((CLEAN + "1,Bern,2,ß").encode()[:-1]).y.tolist() == Y.tolist()
+    assert read(CLEAN.encode("cp1252"), encoding="utf-8").X.tolist() == X.tolist()
+
+
+def test_a_chunk_of_digits_among_words_keeps_its_spelling(read_column, monkeypatch):
+    monkeypatch.setattr(delimited, "_chunk_rows", lambda width: 4)
+    assert read_column(["a", "b"] * 2 + ["01", "1"] * 4 + [""] * 4).categories["x"] == ("01", "1", "a", "b")

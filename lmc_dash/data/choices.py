@@ -103,7 +103,7 @@ def _single(name: str, given: object) -> str | int | None:
         return None
     if name == "header":
         _require(
-            text.isdecimal() and len(text) < 8, name, text, "a line's number, from 1, or 0 for no header"
+            text.isdecimal() and len(text) < 5, name, text, "a line's number, from 1 to 9999, or 0 for none"
         )
         return int(text)
     if name == "separator":

@@ -61,6 +61,7 @@ class Library:
         # Reading takes more memory than its table, so few read at once. Small files never wait for large.
         self._readers = {is_large: threading.BoundedSemaphore(2) for is_large in (False, True)}
         self._refusals: LRUCache[tuple[_Version, Choices], str] = LRUCache(100)
+        self._refusals_lock = threading.Lock()
         self._tables: WeakKeyDictionary[Dataset, Table] = (
             WeakKeyDictionary()
         )  # so that a job's table is found
@@ -170,8 +171,9 @@ class Library:
     def _parse(self, version: _Version, choices: Choices) -> Table:
         if not version.stamp:
             return replace(sources.read_table(version.source, choices), name=version.title)
-        if refusal := self._refusals.get((version, choices)):
-            raise InputError(refusal)
+        with self._refusals_lock:
+            if refusal := self._refusals.get((version, choices)):
+                raise InputError(refusal)
         # A cell of text takes at least two bytes, and eight once it is read.
         growth = 4 if is_text(version.source, version.title) else 40
         size = min(growth * version.stamp[0], 8 * limits.MAX_CELLS)
@@ -180,7 +182,8 @@ class Library:
                 return read_safely(version.source, version.title, choices)
         except InputError as error:
             if not isinstance(error, ReaderFailed | NoRoom):
-                self._refusals[version, choices] = str(error)
+                with self._refusals_lock:
+                    self._refusals[version, choices] = str(error)
             raise
 
 

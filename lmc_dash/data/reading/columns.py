@@ -93,8 +93,9 @@ def _is_names(cells: Cells, rules: _Rules) -> bool:
     if len(cells.distinct) < 10 * _NAMES_SAMPLE or rules.type not in ("text", "string"):
         return False
     sample = cells.at(np.random.default_rng(0).choice(len(cells), _NAMES_SAMPLE, replace=False))
-    column = _from_cells(Cells.of(np.array(sample, object)), rules)
-    return column.kind == "category" and np.nanmax(column.values) + 1 == _NAMES_SAMPLE
+    if len({cell.lower() for cell in sample}) < _NAMES_SAMPLE:
+        return False
+    return _from_cells(Cells.of(np.array(sample[:_SAMPLE], object)), rules).kind == "category"
 
 
 def _from_cells(cells: Cells, rules: _Rules) -> Column:

@@ -126,8 +126,8 @@ def _read(
     text: bytes, dialect: Dialect, above: int, columns: list[tuple[str, Type]], gaps: list[str]
 ) -> RawTable:
     limits.check_shape(0, len(columns))
-    numeric = frozenset(place for place, (_, kind) in enumerate(columns) if kind == "number")
-    data, notes = parse(text, dialect, above, Grid(len(columns), numeric, ".", gaps, gaps))
+    numeric = {place for place, (_, kind) in enumerate(columns) if kind == "number"}
+    data, notes = parse(text, dialect, above, Grid(len(columns), ".", gaps, gaps, numeric))
     if not len(data[0]):
         raise InputError("The file has no rows of data, only a header.")
     return RawTable(

@@ -2,8 +2,8 @@
 
 import csv
 import io
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Set
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -49,14 +49,14 @@ class Dialect:
 
 @dataclass(frozen=True)
 class Grid:
-    """What to expect of the rows."""
+    """What to expect of the rows. pandas is quickest where it may find a column's type itself."""
 
     width: int
-    numeric: frozenset[int]  # the columns that begin with bare numbers
     decimal: str
     missing_numbers: Collection[str]
-    missing_text: Collection[str] = ()
-    repeating: Collection[int] = ()  # the columns of few values, which pandas reads faster as categories
+    missing_text: Collection[str]
+    numeric: Set[int]  # the columns that begin with bare numbers
+    worded: Set[int] = frozenset()  # those that begin with words
 
 
 class _Irregular(Exception):
@@ -70,53 +70,50 @@ def parse(
     try:
         if any(len(row) > grid.width + 1 for _, row in islice(dialect.rows(text, above), 5)):
             raise _Irregular
-        return _parse(text, dialect, above, grid, grid.numeric, checked=False), []
+        return _parse(text, dialect, above, grid, checked=False), []
     except (_Irregular, pd.errors.ParserError) as error:
         if "out of memory" in str(error):
             raise MemoryError from None
     squared, notes = _squared(text, dialect, above, grid.width)
-    return _parse(squared, Dialect(","), 0, grid, grid.numeric, checked=True), notes
+    return _parse(squared, Dialect(","), 0, grid, checked=True), notes
 
 
-def _parse(
-    text: bytes, dialect: Dialect, above: int, grid: Grid, numeric: frozenset[int], checked: bool
-) -> list[np.ndarray | Cells]:
+def _parse(text: bytes, dialect: Dialect, above: int, grid: Grid, checked: bool) -> list[np.ndarray | Cells]:
     # One block with room for every line: nothing is copied twice, and it goes back to the system whole.
     room = min(text.count(b"\n") + 1, limits.MAX_ROWS, limits.MAX_CELLS // grid.width)
-    numbers = dict(zip(sorted(numeric), np.empty((len(numeric), room)), strict=True))
-    pieces: dict[int, list[Cells]] = {place: [] for place in range(grid.width) if place not in numeric}
-    rows, has_gaps, not_numbers = 0, False, set()
-    for chunk in _chunks(text, dialect, above, grid, numeric):
+    numbers = dict(zip(sorted(grid.numeric), np.empty((len(grid.numeric), room)), strict=True))
+    pieces: dict[int, list[Cells]] = {place: [] for place in range(grid.width) if place not in numbers}
+    rows, has_gaps, surprises = 0, False, set()
+    for chunk in _chunks(text, dialect, above, grid):
         if not checked and chunk[grid.width].notna().any():
             raise _Irregular
         if chunk[grid.width - 1].isna().any():
             chunk, has_gaps = chunk.dropna(how="all"), True
         limits.check_shape(rows + len(chunk), grid.width)
         for place, column in islice(chunk.items(), grid.width):
-            if place in pieces:
-                cells = Cells.of(column)
-                pieces[place].append(
-                    Cells(np.strings.strip(cells.distinct.astype("T")), cells.places)
-                )  # a quarter of the memory
-            elif column.dtype.kind in "iuf":
+            if place in numbers and column.dtype.kind in "iuf":
                 numbers[place][rows : rows + len(chunk)] = column.to_numpy()
+            elif place in pieces and (
+                place not in grid.worded or column.dtype == "str" or column.isna().all()
+            ):
+                cells = Cells.of(column)
+                compact = np.strings.strip(cells.distinct.astype("T"))  # a quarter of the memory of objects
+                pieces[place].append(Cells(compact, cells.places))
             else:
-                not_numbers.add(place)
+                surprises.add(place)
         rows += len(chunk)
     if has_gaps and not checked and _has_short_line(text, dialect, above, grid.width):
         raise _Irregular  # pandas fills a short row with blanks, and does not tell
-    if not_numbers:
+    if surprises:  # they are read again, as the text that they are written in
         numbers.clear()
-        return _parse(text, dialect, above, grid, numeric - not_numbers, checked=True)
+        grid = replace(grid, numeric=grid.numeric - surprises, worded=grid.worded - surprises)
+        return _parse(text, dialect, above, grid, checked=True)
     return [
-        numbers[place][:rows] if place in numeric else _joined(pieces.pop(place))
-        for place in range(grid.width)
+        _joined(pieces[place]) if place in pieces else numbers[place][:rows] for place in range(grid.width)
     ]
 
 
-def _chunks(
-    text: bytes, dialect: Dialect, above: int, grid: Grid, numeric: frozenset[int]
-) -> Iterator[pd.DataFrame]:
+def _chunks(text: bytes, dialect: Dialect, above: int, grid: Grid) -> Iterator[pd.DataFrame]:
     source = io.BytesIO(text)
     source.seek(sum(map(len, islice(source, above))))
     places = range(grid.width + 1)  # one to spare, which shows a row that is too long
@@ -129,22 +126,18 @@ def _chunks(
         skipinitialspace=dialect.separator != " ",
         names=places,
         index_col=False,
-        dtype={
-            place: "category" if place in grid.repeating else object
-            for place in places
-            if place not in numeric
-        },
+        dtype=dict.fromkeys(set(range(grid.width)) - grid.numeric - grid.worded, "str"),
         decimal=grid.decimal,
         keep_default_na=False,
-        na_values={place: missing[place in numeric] for place in places},
-        encoding_errors="backslashreplace",
+        na_values={place: missing[place in grid.numeric] for place in places},
         chunksize=_chunk_rows(grid.width),
         low_memory=False,
     )
 
 
 def _chunk_rows(width: int) -> int:
-    return max(2000, 1_000_000 // width)
+    """Few enough to take little memory, and enough to repay what pandas spends on each column."""
+    return max(1_000_000 // width, min(5000, 10_000_000 // width))
 
 
 def _joined(pieces: list[Cells]) -> Cells:

@@ -64,7 +64,7 @@ def _as_utf8(content: bytes, chosen: str | None) -> tuple[bytes, Guess]:
     name = name.lower() if chosen or name != "ascii" else "utf-8"
     is_unicode = name.startswith("utf")
     text = f"The text is {name}." if is_unicode else f"The text is not Unicode, and was read as {name}."
-    if name != "utf-8":
+    if chosen or name != "utf-8" or not content[-1:].isascii():  # the file may end within a character
         content = content.decode(name, "backslashreplace").encode(errors="backslashreplace")
     return content.removeprefix("\ufeff".encode()), Guess(
         "encoding", name, text, bool(chosen), notable=not is_unicode
@@ -73,7 +73,7 @@ def _as_utf8(content: bytes, chosen: str | None) -> tuple[bytes, Guess]:
 
 def _read_delimited(text: bytes, head: str, choices: Choices) -> RawTable:
     dialect = _find_dialect(head, choices)
-    layout = find_layout(dict(islice(dialect.rows(text), (choices.header or 0) + HEAD_ROWS)), choices)
+    layout = find_layout(dict(islice(dialect.rows(text[:_HEAD_BYTES]), (choices.header or 0) + HEAD_ROWS)), choices)
     width = len(layout.names)
     if width == 1 and layout.first_rows:
         raise InputError(
@@ -156,19 +156,19 @@ def _grid(layout: Layout, decimal: str, choices: Choices) -> Grid:
     bare = re.compile(rf"[-+]?(\d+[{decimal}]?\d*|[{decimal}]\d+)([eE][-+]?\d+)?", re.ASCII)
     words = {word.lower() for word in choices.missing} or notation.MISSING | notation.NO_NUMBER
     names = distinct_names(layout.names)
-    numeric, repeating, missing = set(), set(), set(choices.missing or ("?", "NA", "NaN", "nan", "NULL"))
+    numeric, worded, missing = set(), set(), set(choices.missing or ("?", "NA", "NaN", "nan", "NULL"))
     for place in range(len(names)):
         cells = {row[place] for row in layout.first_rows if place < len(row)} - {""}
         gaps = {cell for cell in cells if cell.lower() in words}
         if len(cells - gaps) > bool(gaps) and all(map(bare.fullmatch, cells - gaps)):
             numeric.add(place)
             missing |= gaps
-        elif len(cells) < len(layout.first_rows) / 2:
-            repeating.add(place)
+        elif not all(notation.is_number(cell) or cell.lower() in ("true", "false") for cell in cells - gaps):
+            worded.add(place)
     for given in choices.category:  # as numbers, 01 and 1 would be one category
         with suppress(InputError):
             numeric.discard(names.index(find_name(given, names)))
-    return Grid(len(names), frozenset(numeric), decimal, missing, repeating=repeating)
+    return Grid(len(names), decimal, missing, (), numeric, worded)
 
 
 def _without_asides(text: bytes, dialect: Dialect, layout: Layout) -> bytes:
