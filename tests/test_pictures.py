@@ -82,6 +82,16 @@ def test_the_curves_are_shaded_by_the_median_runs_phases():
     assert [label["text"] for label in layout["annotations"]] == ["fitting", "compressing", "at rest"]
 
 
+@pytest.mark.parametrize("held_out", [False, True])
+@pytest.mark.parametrize("name", ["credit", "survival", "moons"])
+def test_the_baseline_is_named_clear_of_the_lines(name, held_out):
+    panels = picture(run(name, Settings(runs=10, held_out=held_out)))["panels"]
+    figure = next(panel["figure"] for panel in panels if panel["name"] == "errors")
+    label, top = figure["layout"]["annotations"][-1], figure["layout"]["yaxis"]["range"][1]
+    assert label["text"].startswith("baseline") and 0 < label["y"] < 0.95 * top
+    assert all(abs(line["y"][-1] - label["y"]) > 0.06 * top for line in figure["data"] if "name" in line)
+
+
 def test_an_edge_too_short_for_its_name_goes_without():
     for name, label in (("credit", "maximal compression"), ("moons", "")):
         figure = picture(run(name, Settings(runs=5, rounds=20, held_out=True)))["plane"]

@@ -119,6 +119,15 @@ def test_a_network_is_spoken_of_in_epochs():
     assert drawn["panels"][-1]["figure"]["layout"]["xaxis"]["title"]["text"] == "Epoch"
 
 
+def test_a_height_that_many_scores_give_for_nothing_is_explained():
+    network, boosted = (
+        run("digits", Settings(learner=name, runs=1, rounds=1)) for name in ("network", "boosting")
+    )
+    assert network.trajectories.mean["ify"][0] > 0.99 and network.trajectories.mean["train_error"][0] > 0.2
+    assert "its own set of 10 scores" in picture(network)["aside"]
+    assert picture(boosted)["aside"] == ""
+
+
 def test_a_model_that_stopped_early_is_said_to_have():
     def three_rounds(task, rounds):
         yield np.arange(1.0, 4)[:, None] * (task.codes[:, 0] - 50.0) / 100

@@ -91,7 +91,7 @@ def errors(outcome: Outcome) -> Panel:
         highest = max(highest, baseline)
     frame = _with_phases(runs, error_axis(0, highest))
     if baseline is not None:
-        _add_baseline(frame, baseline, runs.mean["test_error"][-1])
+        _add_baseline(frame, baseline, [line["y"][-1] for line in lines.values()])
     dots = _mark_dots(runs, {"train_min": "train_error", "test_min": "test_error"})
     return {
         "name": "errors",
@@ -206,23 +206,31 @@ def _key(name: str) -> Key:
     return {"label": line.label, "help": line.help, "colour": line.colour, "dash": line.dash}
 
 
-def _add_baseline(frame: Figure, baseline: float, final_error: float) -> None:
-    top = frame["yaxis"]["range"][1]
-    label = {"text": f"baseline {percent(baseline)}", "showarrow": False, "font": font(10), "borderpad": 0}
+def _add_baseline(frame: Figure, baseline: float, line_ends: list[float]) -> None:
+    """A dotted line, if it is in range. Its name goes above, below or in the corner: clear of the lines."""
+    limits = frame["yaxis"]["range"]
+    room = 0.16 * limits[1]  # a line of text
+    label: Figure = {
+        "text": f"baseline {percent(baseline)}",
+        "showarrow": False,
+        "font": font(10),
+        "borderpad": 0,
+    }
     label |= {"xref": "paper", "x": 0.975, "xanchor": "right"}
-    if baseline > top:
-        if final_error > 0.6 * top:  # the label needs the corner
-            top = frame["yaxis"]["range"][1] = 1.2 * top
-        frame["annotations"].append(label | {"text": f"{label['text']} ↑", "y": top, "yanchor": "top"})
-        return
-    line = {"color": colour("muted"), "width": 1, "dash": DASHES["dotted"]}
-    frame["shapes"].append(
-        {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": baseline, "y1": baseline, "line": line}
+    if baseline > limits[1]:
+        label["text"] += " ↑"
+        places = []
+    else:
+        ends = {"xref": "paper", "x0": 0, "x1": 1, "y0": baseline, "y1": baseline}
+        line = {"color": colour("muted"), "width": 1, "dash": DASHES["dotted"]}
+        frame["shapes"].append({"type": "line", **ends, "line": line})
+        places = [baseline, baseline - room]
+    corner = max(limits[1] - room, max(line_ends) + room)
+    bottom = next(
+        (y for y in places if y >= 0 and not any(y <= end <= y + room for end in line_ends)), corner
     )
-    # The label goes on the side away from the test error, with room made for it above.
-    above = baseline >= final_error
-    frame["yaxis"]["range"][1] = max(top, 1.22 * baseline) if above else top
-    frame["annotations"].append(label | {"y": baseline, "yanchor": "bottom" if above else "top"})
+    limits[1] = max(limits[1], bottom + room)
+    frame["annotations"].append(label | {"y": bottom + room / 2, "yanchor": "middle"})
 
 
 def _mark_dots(runs: Trajectories, curve_of: dict[str, str]) -> list[Figure]:

@@ -25,6 +25,7 @@ def remarks(outcome: Outcome) -> list[str]:
     found = (
         _noisy_runs(outcome),
         _flips(outcome),
+        _free_height(outcome),
         _baseline(outcome),
         _stopped(outcome),
         note,
@@ -76,6 +77,17 @@ def _flips(outcome: Outcome) -> str:
     if outcome.trajectories.geometry.noisy:
         return f"{flipped}."
     return f"{flipped}, but no two rows that look the same disagree: a model can memorise the flips."
+
+
+def _free_height(outcome: Outcome) -> str:
+    runs, classes = outcome.trajectories, len(outcome.experiment.dataset.classes)
+    own_levels = (runs.mean["ifx"] > 0.9) & (runs.mean["train_error"] > 0.05)
+    if classes == 2 or not own_levels.any():
+        return ""
+    return (
+        f"On the far right, nearly every row has its own set of {classes} scores, which puts even a poor "
+        "model at the top."
+    )
 
 
 def _baseline(outcome: Outcome) -> str:
