@@ -53,6 +53,7 @@ class Student(Visitor):
 
 
 def find_files(server: Server) -> None:
+    Student(server.url).open().see("dataset=credit", seconds=600)  # a first start compiles
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         requests: list[Any] = []
@@ -222,9 +223,9 @@ def stops(server: Server) -> None:
     report("Server's MB after each 100 jobs", measured, "flat, within 5%", memory[-1] <= 1.05 * memory[1])
 
 
-def upload_million_rows(student: Student, features: int) -> str:
-    X, y = dense(1_000_000, features)
-    frame = pd.DataFrame(X.round(2), columns=[f"x{k}" for k in range(features)]).assign(label=y)
+def upload_million_rows(student: Student, columns: int) -> str:
+    X, y = dense(1_000_000, columns - 1)
+    frame = pd.DataFrame(X.round(2), columns=[f"x{k}" for k in range(columns - 1)]).assign(label=y)
     return student.upload("large.parquet", frame.to_parquet())
 
 
@@ -320,7 +321,7 @@ def main() -> None:
     if unknown := set(chosen) - PARTS.keys():
         parser.error(f"there is no part called {unknown.pop()}")
     for name in chosen:
-        with tempfile.TemporaryDirectory() as home, Server(home) as server:
+        with tempfile.TemporaryDirectory() as home, Server(home, env={"LMC_MAX_MINUTES": 600}) as server:
             find_files(server)
             PARTS[name](server)
             if errors := server.output.count("Traceback"):
