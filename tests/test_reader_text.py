@@ -431,3 +431,15 @@ def test_utf8_that_is_cut_within_a_character_or_wrongly_chosen(read):
 def test_a_chunk_of_digits_among_words_keeps_its_spelling(read_column, monkeypatch):
     monkeypatch.setattr(delimited, "_chunk_rows", lambda width: 4)
     assert read_column(["a", "b"] * 2 + ["01", "1"] * 4 + [""] * 4).categories["x"] == ("01", "1", "a", "b")
+
+
+@pytest.mark.parametrize(
+    "row", ["a|b,{x},{z},{y}", "Smith, J;{x};{z};{y}", "1,5;{x},5;{z},5;{y},0", "a, b\t{x}\t{z}\t{y}"]
+)
+def test_the_separator_of_a_file_with_two_marks_and_no_header(read, row):
+    text = "".join(row.format(x=n % 7, z=n % 3, y=n % 2) + "\n" for n in range(30))
+    assert read(text).shape == (30, 3)
+
+
+def test_an_option_that_does_not_apply_is_named(read):
+    assert "The option sheet has no meaning" in " ".join(read(CLEAN, sheet="Data").notes)

@@ -34,9 +34,8 @@ class _Rules:
 
 def understand(name: str, raw: RawTable, choices: Choices) -> Table:
     names = distinct_names([column.name for column in raw.columns])
-    numbers, labels = (
-        {find_name(each, names) for each in given} for given in (choices.number, choices.category)
-    )
+    numbers = {find_name(each, names) for each in choices.number}
+    labels = {find_name(each, names) for each in choices.category}
     if both := numbers & labels:
         raise InputError(f"The column {quoted(both.pop())} cannot be both a number and a category.")
     columns = {}
@@ -45,6 +44,10 @@ def understand(name: str, raw: RawTable, choices: Choices) -> Table:
         column = _read(given, _Rules(declared, choices.decimal or raw.decimal, choices))
         column.values.flags.writeable = False
         columns[title] = column
+    applied = {guess.option for guess in raw.guesses}
+    for option in ("sheet", "header", "separator", "encoding"):
+        if getattr(choices, option) is not None and option not in applied:
+            raw.notes.append(f"The option {option} has no meaning for this kind of data, and was not used.")
     target = None if raw.target is None else names[raw.target]
     return Table(name, columns, tuple(raw.guesses), tuple(raw.notes), target, raw.positive, raw.curated)
 

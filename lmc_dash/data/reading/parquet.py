@@ -35,9 +35,8 @@ def read_parquet(content: bytes, choices: Choices) -> RawTable:
     notes = [f"Left out as lists, records or raw bytes: {listed(unusable)}."] if unusable else []
     if not columns:
         raise InputError(" ".join(["The table is empty: it has no rows or no columns.", *notes]))
-    columns.sort(
-        key=lambda column: column.name not in index
-    )  # pandas stores it last, where the target belongs
+    # pandas stores its index last, where the target belongs.
+    columns.sort(key=lambda column: column.name not in index)
     return RawTable(columns, notes=notes)
 
 
@@ -46,9 +45,8 @@ def _column(name: str, cells: ChunkedArray) -> RawColumn:
     if DataType.is_numeric(kind):
         return RawColumn(name, _floats(cells), "number")
     if DataType.is_duration(kind):
-        return RawColumn(
-            name, _floats(cells.cast(DataType.duration("us")).cast(DataType.int64())) / 1e6, "number"
-        )
+        microseconds = _floats(cells.cast(DataType.duration("us")).cast(DataType.int64()))
+        return RawColumn(name, microseconds / 1e6, "number")
     if DataType.is_date(kind) or DataType.is_timestamp(kind):
         from lmc_dash.data.reading.dates import days
 
@@ -56,11 +54,9 @@ def _column(name: str, cells: ChunkedArray) -> RawColumn:
         moments = milliseconds.astype("datetime64[ms]")
         return RawColumn(name, days(moments), "date", np.datetime_as_string(moments[:9], "auto").tolist())
     text = Cells.of(np.array(cells.to_pylist(), object))
-    return RawColumn(
-        name,
-        text,
-        "text" if DataType.is_time(kind) else "category" if DataType.is_dictionary(kind) else "string",
-    )
+    if DataType.is_time(kind):
+        return RawColumn(name, text)
+    return RawColumn(name, text, "category" if DataType.is_dictionary(kind) else "string")
 
 
 def _floats(cells: ChunkedArray) -> np.ndarray:

@@ -27,7 +27,7 @@ from lmc_dash.data.table import Guess
 from lmc_dash.data.words import counted, find_name
 from lmc_dash.errors import InputError
 
-_HEAD_BYTES = 2_000_000
+_HEAD_BYTES, _ALL_BYTES = 2_000_000, 2**30
 # No detector can tell code pages apart on a few accents, so the others are left to the option.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _SEPARATORS = {"tab": "\t", "space": " "}
@@ -53,85 +53,75 @@ def read_text(content: bytes, choices: Choices) -> RawTable:
 
 
 def _as_utf8(content: bytes, chosen: str | None) -> tuple[bytes, Guess]:
-    name = (
-        chosen
-        or chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1)["encoding"]
-    )
+    name = chosen or chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=_ALL_BYTES)["encoding"]
     if name is None:
-        raise InputError(
-            f"This is a picture or another binary file, not a table. Save the table as {FORMATS}."
-        )
+        raise InputError(f"This is a picture or another binary file. Save the table as {FORMATS}.")
     name = name.lower() if chosen or name != "ascii" else "utf-8"
-    is_unicode = name.startswith("utf")
-    text = f"The text is {name}." if is_unicode else f"The text is not Unicode, and was read as {name}."
     if chosen or name != "utf-8" or not content[-1:].isascii():  # the file may end within a character
         content = content.decode(name, "backslashreplace").encode(errors="backslashreplace")
-    return content.removeprefix("\ufeff".encode()), Guess(
-        "encoding", name, text, bool(chosen), notable=not is_unicode
-    )
+    is_unicode = name.startswith("utf")
+    text = f"The text is {name}." if is_unicode else f"The text is not Unicode, and was read as {name}."
+    guess = Guess("encoding", name, text, bool(chosen), notable=not is_unicode)
+    return content.removeprefix("\ufeff".encode()), guess
 
 
 def _read_delimited(text: bytes, head: str, choices: Choices) -> RawTable:
-    dialect = _find_dialect(head, choices)
-    layout = find_layout(dict(islice(dialect.rows(text[:_HEAD_BYTES]), (choices.header or 0) + HEAD_ROWS)), choices)
-    width = len(layout.names)
-    if width == 1 and layout.first_rows:
+    name = choices.separator or _find_separator(head, choices.header or 1)
+    dialect = _dialect(head, _SEPARATORS.get(name, name))
+    first_rows = islice(dialect.rows(text[:_HEAD_BYTES]), (choices.header or 0) + HEAD_ROWS)
+    layout = find_layout(dict(first_rows), choices)
+    if len(layout.names) == 1 and layout.first_rows:
         raise InputError(
             "The file has only one column, so there is no feature to learn from. If something other than "
             "commas, semicolons, tabs, bars or spaces parts its cells, give it as the option separator."
         )
-    single = replace(dialect, aligned=False)
-    if dialect.aligned and all(
-        len(row) == width for _, row in islice(single.rows(text, layout.above), HEAD_ROWS)
-    ):
-        dialect = dialect if "\t" in head else single  # where two spaces in a row are a blank cell
+    if dialect.aligned and "\t" not in head:
+        single = replace(dialect, aligned=False)  # under which two spaces in a row are a blank cell
+        if all(
+            len(row) == len(layout.names) for _, row in islice(single.rows(text, layout.above), HEAD_ROWS)
+        ):
+            dialect = single
 
     decimal = _find_decimal(layout.first_rows, dialect, choices)
-    grid = _grid(layout, decimal.value, choices)
     text = _without_asides(text, dialect, layout)
-    data, notes = parse(text, dialect, layout.above, grid)
+    data, notes = parse(text, dialect, layout.above, _grid(layout, decimal.value, choices))
     table = layout.table(data)
-    separator = {mark: name for name, mark in _SEPARATORS.items()}.get(dialect.separator, dialect.separator)
     table.guesses += [
-        Guess("separator", separator, f"The separator is “{separator}”.", bool(choices.separator)),
+        Guess("separator", name, f"The separator is “{name}”.", bool(choices.separator)),
         decimal,
     ]
     return replace(table, notes=table.notes + notes, decimal=decimal.value)
 
 
-def _find_dialect(head: str, choices: Choices) -> Dialect:
-    lines = head.split("\n", (choices.header or 0) + HEAD_ROWS)[max(0, (choices.header or 0) - 1) :]
-    lines = [line for line in lines[:HEAD_ROWS] if line.strip(",;\t| ")] or [""]
-    separator = _SEPARATORS.get(choices.separator or "", choices.separator) or _find_separator(lines)
+def _dialect(head: str, separator: str) -> Dialect:
     mark = re.escape(separator)
-    in_apostrophes = '"' not in head and re.search(rf"(?m)(^|{mark} *)'[^'\n]*'({mark}|$)", "\n".join(lines))
-    escaped_quote = re.search(rf'\\"[^{mark}"\n]', head)
-    return Dialect(
-        separator, "'" if in_apostrophes else '"', "\\" if escaped_quote else None, separator == " "
-    )
+    in_apostrophes = '"' not in head and re.search(rf"(?m)(^|{mark} *)'[^'\n]*'({mark}|$)", head[:100_000])
+    escape = "\\" if re.search(rf'\\"[^{mark}"\n]', head) else None
+    return Dialect(separator, "'" if in_apostrophes else '"', escape, aligned=separator == " ")
 
 
-def _find_separator(lines: list[str]) -> str:
+def _find_separator(head: str, first_line: int) -> str:
     """The mark that most lines have equally often outside quotes. Spaces count only where no mark does."""
-    lines = [re.sub(r'"[^"]*"', "x", line) for line in lines]
-    lower = lines[min(len(lines) // 3, 30) :]  # clear of any title
+    lines = islice(head.split("\n"), first_line - 1, first_line + HEAD_ROWS)
+    bare = [re.sub(r'"[^"]*"', "x", line) for line in lines if line.strip(",;\t| ")]
+    lower = bare[min(len(bare) // 3, 30) :]  # clear of any title
 
-    def agreement(mark: str) -> int:
+    def evidence(mark: str) -> tuple[int, int]:
         usual = Counter(line.count(mark) for line in lower if mark in line).most_common(1)[0][0]
-        return sum(line.count(mark) == usual for line in lines)
+        return sum(line.count(mark) == usual for line in bare), usual
 
     marks = [mark for mark in "\t;|," if 2 * sum(mark in line for line in lower) > len(lower)]
-    marks = [mark for mark in marks if not all(_is_spaced(line, mark) for line in lower[:10])]
-    return max(marks, key=agreement, default=" ")
+    marks = [mark for mark in marks if not all(_is_no_separator(line, mark) for line in lower[:10])]
+    return max(marks, key=evidence, default="space").replace("\t", "tab")
 
 
-def _is_spaced(line: str, mark: str) -> bool:
-    """Whether spaces part this line's cells, and the mark is only a decimal comma or a tab that aligns."""
-    if mark == "\t":
-        return bool(re.search(r"\d  +\S", line))
-    cells = line.split()
+def _is_no_separator(line: str, mark: str) -> bool:
+    """Whether the mark is only a decimal comma, or a tab that helps spaces to align the cells."""
+    if mark != ",":
+        return mark == "\t" and bool(re.search(r"\d  +\S", line))
+    cells = re.split(r"[\s;|]+", line.strip())
     return len(cells) > 1 and all(
-        cell[-1] != mark and notation.is_number(cell) for cell in cells if mark in cell
+        cell[-1] != "," and notation.is_number(cell) for cell in cells if "," in cell
     )
 
 

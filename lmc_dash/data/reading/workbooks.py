@@ -34,9 +34,8 @@ def read_workbook(content: bytes, choices: Choices) -> RawTable:
     table = _read_rows(sheet.to_python(), sheet.start[0], choices)
     others = [quoted(title) for title in visible if title != sheet.name]
     text = f"Read the sheet {quoted(sheet.name)}" + (f", and not {listed(others)}." if others else ".")
-    table.guesses.insert(
-        0, Guess("sheet", sheet.name, text, bool(choices.sheet), tuple(titles), bool(others))
-    )
+    guess = Guess("sheet", sheet.name, text, bool(choices.sheet), tuple(titles), notable=bool(others))
+    table.guesses.insert(0, guess)
     return table
 
 
