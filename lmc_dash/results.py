@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lmc_dash import exports
+from lmc_dash.errors import InputError
 from lmc_dash.experiment.comparison import Comparison
 from lmc_dash.experiment.evidence import PREDICTORS, evidence
 from lmc_dash.experiment.outcome import Outcome
@@ -14,6 +15,8 @@ from lmc_dash.figures.picture import Picture, picture
 if TYPE_CHECKING:
     import pandas as pd
     import plotly.graph_objects as go
+
+    from lmc_dash.experiment.inside import Inside
 
 
 class Result(Outcome):
@@ -41,6 +44,18 @@ class Result(Outcome):
         )
         curves = runs.curves | {"at_lmc": runs.at_lmc}
         return pd.DataFrame({name: curve.ravel() for name, curve in curves.items()}, index).reset_index()
+
+    def inside(self, round: int, of: str | int | None = None) -> "Inside":
+        """What one round of run 1 does. With more than two classes, `of` names the one whose tree it is.
+
+        >>> list(run("moons", Settings(runs=1)).inside(7).rows)
+        ['row', 'split', 'label', 'before', 'step', 'after', 'weight']
+        """
+        from lmc_dash.experiment.inside import inside
+
+        if self.traced:
+            raise InputError("A trace holds scores and no model, so it has no round to look inside.")
+        return inside(self.experiment, round, of)
 
     def save(self, path: str | Path, show: str = "mean", axes: str = "fit") -> None:
         """Write HTML, CSV, JSON, PDF, SVG or PNG, by the file's extension."""

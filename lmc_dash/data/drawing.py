@@ -1,7 +1,7 @@
 """Points that someone drew, as a data set. Its name spells every point, so nothing has to be stored.
 
 After the prefix, each point is three letters of URL-safe base 64: the number, most significant letter first,
-((2 * class + flipped) * SIDE + across) * SIDE + up. A place counts half units, so both axes run from 0 to 100.
+((2 * class + flipped) * SIDE + across) * SIDE + up. A place counts half units, on axes from 0 to 100.
 """
 
 import hashlib
@@ -73,7 +73,7 @@ def lacking(points: Iterable[Point]) -> str:
     """What must be added before a model can learn, such as "1 more orange point". Empty if nothing."""
     counts = np.bincount([point.label for point in points], minlength=2).tolist()
     needs = [
-        f"{LEAST_POINTS - count} {'more ' if count else ''}{name} point{'s' if LEAST_POINTS - count > 1 else ''}"
+        f"1 more {name} point" if count else f"{LEAST_POINTS} {name} points"
         for name, count in zip(CLASSES, counts, strict=False)
         if count < LEAST_POINTS
     ]
@@ -105,20 +105,9 @@ def load(name: str) -> Dataset:
 
 
 def traced(dataset: Dataset) -> list[Point]:
-    """A drawing's own points, or those of another table of two numbers, fitted to the axes."""
-    if is_drawing(dataset.source):
-        return points_of(dataset.source)
-    if not can_trace(dataset):
-        return []
-    rows = np.flatnonzero(~np.isnan(dataset.values).any(axis=0))
-    rows = np.sort(np.random.default_rng(0).permutation(rows)[:TRACED_POINTS])
-    margin = SIDE // 40
-    across, up = (
-        np.interp(column[rows], (np.nanmin(column), np.nanmax(column)), (margin, SIDE - 1 - margin)).round()
-        for column in dataset.values
-    )
-    return points_of(name_of(Point(*map(int, each)) for each in zip(across, up, dataset.y[rows], strict=True)))
-
-
-def can_trace(dataset: Dataset) -> bool:
-    return len(dataset.values) == 2 and not dataset.categorical.any() and len(dataset.classes) <= len(CLASSES)
+    """Some rows of a table of two numbers, fitted to the axes."""
+    rows = np.sort(np.random.default_rng(0).permutation(len(dataset.y))[:TRACED_POINTS])
+    ends = (SIDE // 40, SIDE - 1 - SIDE // 40)
+    across, up = (np.interp(each[rows], (each.min(), each.max()), ends).round() for each in dataset.values)
+    points = zip(across, up, dataset.y[rows], strict=True)
+    return points_of(name_of(Point(int(x), int(y), int(label)) for x, y, label in points))

@@ -85,8 +85,12 @@ class Experiment:
     condition=threading.Condition(),
 )
 def binned(dataset: Dataset, bins: int) -> Binned:
-    codes = bin_features(dataset.values, dataset.categorical, bins)
-    return Binned(codes, row_identities(codes), dataset.y, dataset.categorical)
+    codes = bin_features(dataset.values, dataset.categorical, bins, dataset.limits)
+    last_codes = np.full(codes.shape[1], bins - 1, codes.dtype) if dataset.limits else None
+    identities = row_identities(codes)
+    return Binned(
+        codes, identities, dataset.y, dataset.categorical, row_keys=dataset.row_keys, last_codes=last_codes
+    )
 
 
 forget_binned = binned.cache_clear

@@ -51,7 +51,9 @@ class Replay:
         self.labels = np.concatenate([self._task.y, self.dataset.y[test]])  # as the run had them
         self.flipped = self.labels != self.dataset.y[self.numbers]
         if drawing.is_drawing(self.dataset.source):
-            self.flipped ^= np.array([each.flipped for each in drawing.points_of(self.dataset.source)])[self.numbers]
+            self.flipped ^= np.array([each.flipped for each in drawing.points_of(self.dataset.source)])[
+                self.numbers
+            ]
         self._features: dict[int, Feature] = {}
 
     @property
@@ -66,7 +68,9 @@ class Replay:
 
     def rounds(self, probes: np.ndarray | None = None) -> Iterator["Inside"]:
         """Trains as it is iterated, and only once. `probes` are codes to be scored after all the rows."""
-        task = self._task if probes is None else replace(self._task, codes=np.concatenate([self.codes, probes]))
+        task = (
+            self._task if probes is None else replace(self._task, codes=np.concatenate([self.codes, probes]))
+        )
         for number, each in enumerate(self.learner.replay(task, self.experiment.settings), 1):
             score = 0 if task.classes == 2 else self.label
             before, after = (np.atleast_2d(scores)[score] for scores in (each.before, each.after))
@@ -75,7 +79,7 @@ class Replay:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Inside:
-    """One round of run 1: `rows` and `tree` are its tables, and `total_weight` the sum of the gradients' sizes."""
+    """One round of run 1: Its tables are `rows` and `tree`; `total_weight` sums the gradients' sizes."""
 
     replay: Replay
     round: int
@@ -129,11 +133,12 @@ class Inside:
 
     @property
     def tree(self) -> "pd.DataFrame":
-        """One line a node, the root first: question, feature, below, yes, no, rows and step. Empty if no tree."""
+        """One line a node, if there is a tree: question, feature, below, yes, no, rows and step."""
         import pandas as pd
 
         nodes: list[dict[str, object]] = []
-        for node, (feature, _, yes, no, rows, step) in enumerate(zip(*self.grown.tree) if self.grown else ()):  # noqa: B905
+        arrays = self.grown.tree if self.grown else ()
+        for node, (feature, _, yes, no, rows, step) in enumerate(zip(*arrays, strict=True)):
             if feature == LEAF:
                 nodes.append({"rows": rows, "step": step})
             else:

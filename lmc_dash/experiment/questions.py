@@ -1,6 +1,7 @@
 """A tree's questions in the features' own units. The learner saw only bins and category numbers."""
 
 import math
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple
@@ -61,14 +62,16 @@ class Feature:
             return Question(self.name, f"is not {MISSING}")
         if threshold + 1 <= self.span - threshold - 1:
             return Question(self.name, f"is {self._listed(range(threshold + 1))}")
-        return Question(self.name, f"is not {self._listed(range(threshold + 1, self.bins), self.has_missing)}")
+        return Question(
+            self.name, f"is not {self._listed(range(threshold + 1, self.bins), self.has_missing)}"
+        )
 
     def _listed(self, codes: range, with_missing: bool = False) -> str:
         if len(codes) > MOST_NAMED:
             names = [f"one of the {len(codes):,} from {self.spelt(codes[0])} to {self.spelt(codes[-1])}"]
         else:
             names = list(map(self.spelt, codes))
-        *others, last = names + [MISSING] if with_missing else names
+        *others, last = [*names, MISSING] if with_missing else names
         return f"{', '.join(others)} or {last}" if others else last
 
     def _under(self, threshold: int) -> Question:
@@ -82,12 +85,16 @@ class Feature:
         below = next((each for each in near if greatest < each <= least), float(least))
         return Question(self.name, f"{'before' if self.is_date else '<'} {self.spelt(below)}", below)
 
-    def _roundings(self, value: float, width: float) -> list[float]:
+    def _roundings(self, value: float, width: float) -> Iterator[float]:
+        """The numbers on either side of a value, the nearer first, and ever finer."""
         if self.is_date:  # to a day, an hour, a minute and a second
-            return [round(value * parts) / parts for parts in (1, 24, 24 * 60, 24 * 60 * 60)]
-        coarsest = -math.floor(math.log10(width or 1)) - 1
-        nearby = (value, value + width / 2)  # the second finds 3 for an edge at 2.4 among whole numbers
-        return [round(each, digits) for digits in range(coarsest, coarsest + 8) for each in nearby]
+            for parts in (1, 24, 24 * 60, 24 * 60 * 60):
+                yield from (rounding(value * parts) / parts for rounding in (round, math.ceil, math.floor))
+            return
+        coarsest = math.floor(math.log10(width or 1)) + 1
+        for power in range(coarsest, coarsest - 8, -1):
+            half = float(f"5e{power - 1}")
+            yield from (round(value + shift, -power) for shift in (0, half, -half))
 
     @cached_property
     def _sides(self) -> tuple[np.ndarray, np.ndarray]:

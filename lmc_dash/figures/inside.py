@@ -1,4 +1,4 @@
-"""Run 1's rounds, packed for the browser to paint. Their size is bounded, whatever the data and the settings."""
+"""Run 1's rounds, packed for the browser to paint. Their size is bounded, whatever the experiment."""
 
 import time
 from typing import TypedDict
@@ -16,7 +16,7 @@ from lmc_dash.figures.theme import class_colours, spaced_rounds
 
 FIRST_ROUNDS, LATER_ROUNDS = 100, 40  # all of the first, and a thinned list of the rest
 AROUND = range(-20, 41)  # the rounds beside one that is asked for
-MOST_SHOWN = 1000  # rows, besides the heaviest of each round
+MOST_SHOWN = 1200  # rows, besides the heaviest of each round
 MOST_FOLLOWED = 20_000  # rows among which the heaviest are sought
 HEAVIEST = 5
 MOST_NODES, MOST_NODES_ASKED = 127, 8191  # trees of depth 6, and of 12
@@ -73,9 +73,9 @@ class Frames(TypedDict):
     equal_weight: float  # a row's share if all were alike
     questions: list[tuple[str, str]]  # feature and test
     nodes: Packed  # float32: line x NODE_COLUMNS
-    scores: Packed  # float32: stage x row
+    scores: Packed  # see `_histories`, by stage
     steps: Packed  # float32: frame x row
-    weights: Packed  # float32: frame x row. 0 where there is none.
+    weights: Packed  # likewise, by frame. 0 where there is none.
     leaves: Packed  # uint16: frame x row, each a line of that frame's tree
     flags: Packed  # uint8: frame x row
 
@@ -87,7 +87,9 @@ def kept_rounds(rounds: int, asked: int | None) -> set[int]:
     return {*range(1, FIRST_ROUNDS + 1), *later.tolist()}
 
 
-def frames(experiment: Experiment, of: object = None, row: int | None = None, asked: int | None = None) -> Frames:
+def frames(
+    experiment: Experiment, of: object = None, row: int | None = None, asked: int | None = None
+) -> Frames:
     """`row` is among those drawn. The round that is `asked` for is there, with all of a deep tree."""
     replay = Replay(experiment, of)
     recorder, kept = _Recorder(replay, row), kept_rounds(experiment.settings.rounds, asked)
@@ -189,9 +191,8 @@ class _Recorder:
         for each in self.kept:
             each["heaviest"] = np.searchsorted(shown, each["heaviest"]).tolist()
 
-        def of_shown(name: str) -> Packed:
-            array = np.array([each[shown] for each in self.arrays[name]])
-            return _floats(array) if array.dtype == np.float32 else packed(array)
+        def of_shown(name: str) -> np.ndarray:
+            return np.array([each[shown] for each in self.arrays[name]])
 
         names = [class_name(name) for name in replay.dataset.classes]
         colours = class_colours(len(names))
@@ -210,11 +211,11 @@ class _Recorder:
             equal_weight=1 / replay.trained,
             questions=list(self.questions),
             nodes=packed(np.array(self.nodes, "<f4").reshape(-1, len(NODE_COLUMNS))),
-            scores=of_shown("scores"),
-            steps=of_shown("steps"),
-            weights=of_shown("weights"),
-            leaves=of_shown("leaves"),
-            flags=of_shown("flags"),
+            scores=_histories(of_shown("scores")),
+            steps=packed(of_shown("steps")),
+            weights=_histories(of_shown("weights")),
+            leaves=packed(of_shown("leaves")),
+            flags=packed(of_shown("flags")),
         )
 
     def _rows(self, shown: np.ndarray, hardest: int) -> Rows:
@@ -234,6 +235,7 @@ class _Recorder:
         return Maps(axes=list(map(maps.axis, self.features)), scores=scores, steps=steps)
 
 
-def _floats(array: np.ndarray) -> Packed:
-    """To nearly five digits, which is more than is shown. The zeros that are left pack well."""
-    return packed(((array.view(np.uint32) + 0x80) & 0xFFFFFF00).astype("<u4"))
+def _histories(values: np.ndarray) -> Packed:
+    """Time x row, as byte x row x time, which packs to half the size. A float's three high bytes are kept."""
+    rounded = (values.view(np.uint32) + 0x80).astype("<u4")
+    return packed(rounded.view(np.uint8).reshape(*values.shape, 4).T[1:])

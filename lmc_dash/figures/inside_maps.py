@@ -72,7 +72,9 @@ def reach(scores: np.ndarray) -> float:
     """The round number at which a strip ends, to hold these scores."""
     greatest = max(float(np.abs(scores).max()), 1e-3)
     power = math.floor(math.log10(greatest))
-    return next(float(f"{each}e{power}") for each in (1, 2, 3, 5, 10) if each * 10.0**power >= greatest * (1 - 1e-9))
+    return next(
+        float(f"{each}e{power}") for each in (1, 2, 3, 5, 10) if each * 10.0**power >= greatest * (1 - 1e-9)
+    )
 
 
 def _bins_along(feature: Feature, values: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ DEEPEST = 60
 def node_table(
     tree: Tree, most: int, spans: tuple[int, int] | None, question: Callable[[int], int]
 ) -> tuple[list[list[float]], np.ndarray]:
-    """As many whole levels as fit in `most` nodes; and for each of the tree's nodes, the line that stands for it.
+    """As many whole levels as fit in `most` nodes, and the line that stands for each of the tree's nodes.
 
     With the `spans` of two features' codes, a node's region is given in shares of the axes.
     """

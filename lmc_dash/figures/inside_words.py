@@ -41,22 +41,24 @@ def side_names(replay: Replay) -> tuple[str, str]:
 
 
 def titles(replay: Replay, has_trees: bool, is_sample: bool) -> Titles:
-    unit, (below, above) = replay.learner.words.round, side_names(replay)
+    unit = replay.learner.words.round
     about = Titles(
         unit=unit,
-        before="A large dot is a row that it gets wrong, or nearly.",
-        step=f"Each leaf adds its step: + for {above}, − for {below}.",
+        before="The score so far. The harder a row, the larger its dot.",
+        step="Fitted to the large dots. Each leaf adds one step.",
         step_title="This tree",
-        after="Ringed rows have changed side.",
+        after="The new score. Ringed rows have changed side.",
         diagram="",
         rows="Heaviest rows",
     )
     if not has_trees:
-        about["before"], about["step_title"] = "Each dot is a row.", f"This {unit}"
-        about["step"], about["rows"] = f"The change: + for {above}, − for {below}.", "Worst scored rows"
-        about["diagram"] = f"This learner shows no trees and no weights, only how each {unit} moves the scores."
+        about["before"], about["step_title"] = "The score so far. Each dot is a row.", f"This {unit}"
+        about["step"], about["rows"] = "How far each score moves.", "Worst scored rows"
+        about["diagram"] = (
+            f"This learner shows no trees and no weights, only how each {unit} moves the scores."
+        )
     elif not replay.learner.boosts:
-        about["before"] = "A large dot is a row that was drawn more than once."
+        about["before"] = "The score so far. Large dots were drawn often."
         about["step"], about["rows"] = "How its vote moves the forest's average.", "Most drawn rows"
     if is_sample:
         about["rows"] += " of a sample"

@@ -12,10 +12,11 @@ from lmc_dash.settings import SPECS
 from lmc_dash.web import lesson
 from lmc_dash.web.compare import COMPARE
 from lmc_dash.web.explore import EXPLORE
+from lmc_dash.web.inside import INSIDE
 from lmc_dash.web.links import SOURCE, Link, Pairs, pairs_of
 from lmc_dash.web.view import Scene
 
-VIEWS = {view.name: view for view in (EXPLORE, COMPARE)}  # in the order of their tabs
+VIEWS = {view.name: view for view in (EXPLORE, INSIDE, COMPARE)}  # in the order of their tabs
 
 
 def read_link(query: str) -> Link:

@@ -1,0 +1,56 @@
+// The Inside view's script, for the dashboard, a published site and an exported page alike.
+import { until } from "../player/dom.js";
+import { toast } from "../player/overlays.js";
+import { connectDrawing, connectLooking, showTools } from "./input.js";
+import { Pad } from "./pad.js";
+import { InsideView } from "./view.js";
+
+/** @type {InsideView} */
+let view;
+/** @type {((edit: Edit) => void) | undefined} a page with no server has none */
+let edit;
+/** @type {{state?: InsideState, frames?: Frames[]}} what has come since the last drawing */
+let arrived = {};
+let drawing = Promise.resolve();
+
+/** @type {(player: import("../player/player.js").Player, page?: {edit(edit: Edit): void}) => void} */
+export function connect(player, page) {
+  view = new InsideView(player.cursor);
+  edit = page?.edit;
+  connectLooking(view, edit ?? (() => {}));
+  if (edit) connectDrawing(view, edit);
+  player.pictureFile = (kind, round, progress) =>
+    document.getElementById("inside") && kind !== "svg"
+      ? import("./pictures.js").then(({ pictureFile }) => pictureFile(view, player, kind, round, progress))
+      : undefined;
+}
+
+/** @type {(name: string, value: unknown) => Promise<void>} */
+export function show(name, value) {
+  if (name === "inside-state.data") arrived.state = /** @type {InsideState} */ (value);
+  else if (name === "inside-frames.data") arrived.frames = /** @type {Frames[]} */ ([value].flat());
+  // An answer's state and frames belong together, so both are taken once both have been handed over.
+  drawing = drawing.catch(console.error).then(draw);
+  return drawing;
+}
+
+async function draw() {
+  const { state, frames } = arrived;
+  arrived = {};
+  if (!state && !frames) return;
+  const [take] = await Promise.all([
+    frames && view.load(frames),
+    until(() => document.getElementById("inside")),
+  ]);
+  take?.();
+  if (state) view.state = edit ? state : { ...state, pad: null, query: "" };
+  const { pad } = view.state;
+  /** @param {string} value */
+  const send = (value) => edit?.({ name: "drawing", value, keepsRound: true });
+  if (!pad) view.pad = null;
+  else if (view.pad) view.pad.adopt(pad);
+  else view.pad = new Pad(pad, send, toast);
+  showTools(view);
+  view.refresh();
+  view.watchSizes();
+}
