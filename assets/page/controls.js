@@ -54,6 +54,11 @@ function mend() {
   for (const node of all(":is(.segments, .switch) :is([role=listbox], label)")) {
     for (const name of ["role", "aria-selected"]) setAttribute(node, name, null);
   }
+  // A hidden field stands in for a dropdown's button, for Safari's sake. An explicit tabindex serves as well.
+  for (const button of all("button.dash-dropdown")) setAttribute(button, "tabindex", "0");
+  for (const list of all(".menu :is([role=dialog], [role=listbox])")) {
+    setAttribute(list, "aria-label", list.closest(".menu")?.ariaLabel ?? "");
+  }
   const more = document.querySelector("#more[data-used=true]");
   if (more && !isMoreChosen) setAttribute(more, "open", "");
 }
@@ -65,7 +70,8 @@ export function connectControls(onDrag) {
     childList: true,
     attributeFilter: ["aria-valuenow", "aria-selected", "data-used"],
   };
-  new MutationObserver(mend).observe(one("#controls"), watched);
+  const observer = new MutationObserver(mend);
+  for (const part of all("#controls, #preview")) observer.observe(part, watched);
   mend();
   addEventListener("click", (event) => {
     isMoreChosen ||= Boolean(closest(event, "#more > summary"));

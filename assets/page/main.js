@@ -223,6 +223,7 @@ function onClick(event) {
       page: new URL("./", location.href).href,
       round: cursor.pausedRound,
     };
+    one("#export").focus(); // where the dialog gives the focus back
     setProps("snippets", { children: [] });
     setProps("code-request", { data });
     /** @type {HTMLDialogElement} */ (one("#code")).showModal();

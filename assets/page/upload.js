@@ -1,13 +1,17 @@
 // Streams a user's file to the server. Python draws its preview, from the draft that is set here.
-import { closest, one } from "../player/dom.js";
+import { all, closest, one } from "../player/dom.js";
 import { setProps } from "./display.js";
 
 let drafts = 0;
 /** @type {AbortController | undefined} */
 let sending;
 
-/** @type {(query: string, problem?: string) => void} */
-const preview = (query, problem = "") => setProps("draft", { data: { query, problem, number: ++drafts } });
+/** @type {File | undefined} */
+let lastFile;
+
+/** @type {(query: string, problem?: string, is_refused?: boolean) => void} */
+const preview = (query, problem = "", is_refused = false) =>
+  setProps("draft", { data: { query, problem, is_refused, number: ++drafts } });
 
 /** @type {(path: string, options?: RequestInit) => Promise<any>} */
 async function ask(path, options) {
@@ -32,8 +36,9 @@ function open(query, words = "") {
   if (!dialog.open) dialog.showModal();
 }
 
-/** @type {(file: File, onStored: () => void) => Promise<void>} */
-async function upload(file, onStored) {
+/** @type {(file: File, onStored: () => void, choices?: string[][]) => Promise<void>} */
+async function upload(file, onStored, choices = []) {
+  lastFile = file;
   open("", `Sending and reading ${file.name}…`);
   const limit = Number(one("#drop-zone").dataset.mostBytes);
   const [size, most] = [file.size, limit].map((bytes) => `${Math.ceil(bytes / 1e6).toLocaleString("en")} MB`);
@@ -41,15 +46,15 @@ async function upload(file, onStored) {
   sending = new AbortController();
   const { signal } = sending;
   try {
-    const { name } = await ask(`uploads?${new URLSearchParams({ filename: file.name })}`, {
+    const { name } = await ask(`uploads?${new URLSearchParams([["filename", file.name], ...choices])}`, {
       method: "PUT",
       body: file,
       signal,
     });
-    if (!signal.aborted) preview(`dataset=${name}`);
+    if (!signal.aborted) preview(String(new URLSearchParams([["dataset", name], ...choices])));
     onStored();
   } catch (error) {
-    if (!signal.aborted) preview("", messageOf(error));
+    if (!signal.aborted) preview("", messageOf(error), true);
   }
 }
 
@@ -90,6 +95,14 @@ export function connectUploads({ source, edit, refresh }) {
     if (!button) return;
     if (button.id === "upload") open("");
     if (button.id === "columns") open(source(), "Reading…");
+    if (button.id === "resend" && lastFile) {
+      const fields = /** @type {HTMLInputElement[]} */ (all("#preview input"));
+      upload(
+        lastFile,
+        refresh,
+        fields.map(({ name, value }) => [name, value]),
+      );
+    }
     if (button.id === "choose-file") field.click();
     if (button.id === "remove-upload") remove(button.getAttribute("value") ?? "");
     if (button.dataset.draft) preview(button.dataset.draft);

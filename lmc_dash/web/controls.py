@@ -58,7 +58,7 @@ def nearest_stop(spec: Spec, value: float) -> int:
     return min(range(len(spec.stops)), key=lambda place: abs(spec.stops[place] - value))
 
 
-def text_field(id: Any, label: str, value: str, **more: Any) -> html.Label:
+def text_field(id: str, label: str, value: str, **more: Any) -> html.Label:
     field = dcc.Input(value, id=id, type="text", debounce=True, spellCheck=False, **more)
     return html.Label([html.Span(label, className="unseen"), field], className="field")
 

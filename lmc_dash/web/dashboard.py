@@ -4,13 +4,14 @@ A control never changes the page. It edits the link, and the page is drawn from 
 """
 
 import hashlib
-from threading import Condition
+from dataclasses import replace
+from threading import Condition, Lock
 from typing import Annotated, Any, NamedTuple, TypedDict
 from urllib.parse import urlencode
 
 import dash
 import msgspec
-from cachetools import LRUCache, cached
+from cachetools import LRUCache, TTLCache, cached
 from dash import ClientsideFunction, Input, Output, dcc, html
 
 from lmc_dash import components
@@ -27,6 +28,7 @@ from lmc_dash.web.uploads import owner
 from lmc_dash.web.view import Menu, Parts, Scene
 
 MEMORY = 12 * 2**20  # bytes of JSON in each cache; as Python objects they take several times that
+FRESH_SECONDS = 0.25
 CONTROLS = "controls.children"
 # A change in these looks at the same training in another way, so the player stays where it is.
 SAME_JOURNEY = ("scale", "runs", "score_bins", "held_out")
@@ -111,9 +113,19 @@ class Drawings:
     """The parts of the page for a scene. Sixty students who ask for the same one wait for one drawing."""
 
     def __init__(self, site: Site) -> None:
-        self._site = site
+        self._site, self._lock = site, Lock()
+        self._recent: TTLCache[str, tuple[int, ...]] = TTLCache(1000, FRESH_SECONDS)
         self._drawn = _cached(_draw, lambda scene: (scene.link.href(), _contents(scene)))
         self._framed = _cached(self._frame, lambda scene, menu: (scene.link, _contents(scene)[0], repr(menu)))
+
+    def scene(self, link: Link) -> Scene:
+        """While runs come in, a class shares one picture of them for a moment, instead of one each."""
+        scene = self._site.scene(link)
+        if scene.done == scene.total or not any(scene.done):
+            return scene
+        with self._lock:
+            done = self._recent.setdefault(_work(scene), scene.done)
+        return replace(scene, runs=[runs[:count] for runs, count in zip(scene.runs, done, strict=True)])
 
     def parts(self, scene: Scene, menu: Menu) -> dict[str, Part]:
         return self._framed(scene, menu) | (self._drawn(scene) if any(scene.done) else {})
@@ -151,10 +163,10 @@ def register(app: dash.Dash, site: Site, scheduler: Scheduler) -> None:
         request = msgspec.convert(given, Request)
         menu, remembered = site.library.menu(owner()), request.remembered
         link, message = resolve(site, request.query, request.edits, remembered, menu)
-        scene = site.scene(link)
+        scene = drawings.scene(link)
         if (request.is_dragging or link.view.is_quick) and not any(scene.done):
             status.get_first_runs(scheduler, scene.experiments)
-            scene = site.scene(link)
+            scene = drawings.scene(link)
         parts = drawings.parts(scene, menu)
         new = {name: part.value for name, part in parts.items() if request.held.get(name) != part.digest}
         done, total = sum(scene.done), sum(scene.total)

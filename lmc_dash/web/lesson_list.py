@@ -6,8 +6,8 @@ from urllib.parse import urlencode
 from dash import html
 
 from lmc_dash.components import attributes
+from lmc_dash.data.words import counted
 from lmc_dash.lessons import Lesson
-from lmc_dash.web.sidebar import counted
 
 LIST_SCRIPT = "lesson/list.js"
 LIST_SHEETS = ("base.css", "player.css", "reading.css", "lesson.css")

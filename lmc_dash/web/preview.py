@@ -14,17 +14,18 @@ from lmc_dash import components
 from lmc_dash.components import attributes
 from lmc_dash.data.choices import OPTIONS, Choices
 from lmc_dash.data.limits import MAX_BYTES
+from lmc_dash.data.preview import Preview, PreviewColumn
+from lmc_dash.data.table import Guess
+from lmc_dash.data.targets import MAX_CLASSES
+from lmc_dash.data.words import counted
 from lmc_dash.errors import InputError
 from lmc_dash.web import controls
 from lmc_dash.web.links import Address, changed, listed, pairs_of
-from lmc_dash.web.sidebar import counted
 from lmc_dash.web.site import Site
 from lmc_dash.web.uploads import owner
 
-Guess = Preview = PreviewColumn = Any
 FIELDS = ("target", "positive", "sheet", "header", "separator", "decimal", "encoding", "missing")
 COLUMNS_AT_ONCE = 30
-MOST_CLASSES_KEPT = 10
 EVERY_CLASS = " "  # no class has this name, and a blank choice is no choice
 BY_COLUMN = dict.fromkeys(("target", "positive", "drop", "keep", "number", "category"))
 # What no longer applies once an option has changed: the columns may be others, or the classes.
@@ -52,12 +53,6 @@ def dialog() -> html.Dialog:
 def preview(site: Site, draft: str, is_owned: bool, problem: str = "") -> list[Any]:
     address = Address.read(draft)
     shown = site.library.preview(address.dataset, address.choices)
-    if isinstance(shown, dict):
-        from types import SimpleNamespace as Record
-
-        columns = [Record(**each, read=each["cells"]) for each in shown["columns"]]
-        classes = [Record(**each) for each in shown["classes"]]
-        shown = Record(**shown | {"columns": columns, "classes": classes, "guesses": []})
     problem = problem or shown.problem or ""
     fields = [*_labels(shown), *map(_option, shown.guesses)]
     parts: list[Any] = [html.Div(fields, className="reading-options")]
@@ -78,6 +73,16 @@ def preview(site: Site, draft: str, is_owned: bool, problem: str = "") -> list[A
     return [*parts, html.Div([remove, use], className="row")]
 
 
+def refusal(problem: str) -> list[Any]:
+    """A file that cannot be read is not kept, so it is sent again with the options that may mend it."""
+    fields = [
+        _labelled(name, controls.text_field(f"retry-{name}", OPTIONS[name].label, "", name=name))
+        for name in ("separator", "header", "encoding", "sheet")
+    ]
+    again = html.Button("Read it again", id="resend")
+    return [_notice(problem), html.Div([*fields, again], className="reading-options")]
+
+
 def _notice(problem: str) -> html.Div:
     return html.Div(html.P(problem, role="alert"), className="notice")
 
@@ -93,9 +98,9 @@ def _labelled(name: str, field: Any) -> html.Div:
 def _labels(shown: Preview) -> list[html.Div]:
     if not shown.columns:
         return []
-    names = {column.name: column.name for column in shown.columns}
+    names = {name: name for name in dict.fromkeys([*shown.targets, shown.target or shown.columns[-1].name])}
     classes = {each.name: f"{each.name} ({counted(each.count, 'row')})" for each in shown.classes}
-    if 2 < len(classes) <= MOST_CLASSES_KEPT:
+    if 2 < len(classes) <= MAX_CLASSES:
         classes = {EVERY_CLASS: f"None: keep all {len(classes)} classes"} | classes
     positive = shown.positive or (EVERY_CLASS if EVERY_CLASS in classes else None)
     return [
@@ -171,7 +176,7 @@ def _heading(column: PreviewColumn, is_target: bool, draft: str, choices: Choice
     types = []
     for option, kinds in (("number", ("number", "date")), ("category", ("category",))):
         is_so = column.kind in kinds
-        # A second click on a chosen type gives the choice back to the reader.
+        # A click on the type in force gives the choice back to the reader.
         changes = only(("number", "category"), None if is_so else option)
         about = {"aria-pressed": str(is_so).lower(), "aria-label": f"Read {name} as {option}"}
         types.append(_draft_button(column.kind if is_so else option, draft, changes, **about))
@@ -202,6 +207,8 @@ def register(app: dash.Dash, site: Site) -> None:
                 draft = edited if _differs(edited, draft, name) else draft
             except InputError as error:
                 problem = str(error)
+        elif asked and asked.get("is_refused"):
+            return refusal(str(asked.get("problem"))), "", ""
         elif asked:
             draft, problem = str(asked.get("query", "")), str(asked.get("problem", ""))
         if not draft:

@@ -9,6 +9,7 @@ from dash import html
 from lmc_dash import components
 from lmc_dash.components import attributes
 from lmc_dash.data.dataset import Dataset
+from lmc_dash.data.words import counted
 from lmc_dash.experiment.definition import Experiment, binned
 from lmc_dash.figures.remarks import noise
 from lmc_dash.learners import LEARNERS
@@ -117,7 +118,3 @@ def _noise(experiment: Experiment) -> html.Span:
         return components.term(words, f"{cause}. No model can get them all right.", "noisy")
     why = "No two rows that are the same in every bin have different labels, so a model could get all right."
     return components.term(words, why)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -11,11 +11,11 @@ from dash import Input, Output, dcc, html
 
 from lmc_dash import components
 from lmc_dash.components import attributes
+from lmc_dash.data.words import counted
 from lmc_dash.errors import InputError
 from lmc_dash.experiment.definition import Experiment
 from lmc_dash.jobs import Progress, Scheduler
 from lmc_dash.web.background import stop_event
-from lmc_dash.web.sidebar import counted
 from lmc_dash.web.site import Site
 from lmc_dash.web.uploads import owner
 

@@ -28,7 +28,8 @@ def blueprint(library: Library) -> Blueprint:
     def upload() -> Response:
         limits.check_bytes(request.content_length or 0)
         secret = owner() or secrets.token_hex(16)
-        name = library.upload(request.stream, request.args.get("filename", ""), secret)
+        choices = Choices.from_query(request.args.items(multi=True))
+        name = library.upload(request.stream, request.args.get("filename", ""), secret, choices)
         return _remembering(secret, jsonify(name=name))
 
     @routes.delete("/api/uploads/<name>")
@@ -40,9 +41,7 @@ def blueprint(library: Library) -> Blueprint:
     def preview() -> Response:
         name = request.args.get("dataset", "")
         shown = library.preview(name, Choices.from_query(request.args.items(multi=True)))
-        return jsonify(
-            (shown if isinstance(shown, dict) else asdict(shown)) | {"owned": library.is_owned(name, owner())}
-        )
+        return jsonify(asdict(shown) | {"owned": library.is_owned(name, owner())})
 
     @routes.get("/api/menu")
     def menu() -> Response:

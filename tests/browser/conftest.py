@@ -1,6 +1,5 @@
 """Chromium, against a real server process."""
 
-import os
 import shutil
 from urllib.parse import parse_qs, urlsplit
 
@@ -9,7 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.serving import Server
 
-expect.set_options(timeout=float(os.environ.get("LMC_TEST_PATIENCE", 60)) * 1000)
+expect.set_options(timeout=60_000)
 
 
 class Tab:
@@ -71,8 +70,9 @@ class Tab:
 
     def marks_shown(self):
         return self("#plane .js-plotly-plot").evaluate(
-            """plane => plane.data.filter(t => t.meta?.from && getComputedStyle(plane.querySelector('.trace' + t.uid))
-                 .visibility == 'visible').map(t => t.marker.symbol)"""
+            """plane => plane.data.filter(t => t.meta?.from)
+                 .filter(t => getComputedStyle(plane.querySelector('.trace' + t.uid)).visibility == 'visible')
+                 .map(t => t.marker.symbol)"""
         )
 
     def export(self, kind, folder):
@@ -97,15 +97,10 @@ class Tab:
 
 
 @pytest.fixture(scope="package")
-def playwright():
-    with sync_playwright() as started:
-        yield started
-
-
-@pytest.fixture(scope="package")
-def browser(playwright):
-    # Without one on PATH, Playwright uses the copy that scripts/test has it fetch.
-    return playwright.chromium.launch(executable_path=shutil.which("chromium"))
+def browser():
+    with sync_playwright() as playwright:
+        # Without one on PATH, Playwright uses the copy that scripts/test has it fetch.
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 
 @pytest.fixture(scope="package")

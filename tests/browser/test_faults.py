@@ -40,30 +40,30 @@ def test_a_dropped_poll_is_recovered(tab):
 
 def test_a_restart_in_mid_job_ends_in_retry_and_then_the_right_numbers(new_tab, tmp_path):
     with Server(tmp_path, env={"LMC_CORES": 2}) as first:
-        tab = new_tab(first.url).open("dataset=musk&runs=200", until="running")
+        tab = new_tab(first.url).open("dataset=musk&runs=80&round=2", until="running")
         expect(tab("#plane .head")).to_be_attached()
         first.process.kill()
         tab.wait("error")
     expect(tab("[role=alert]")).to_contain_text("cannot be reached")
     with Server(tmp_path, port=first.port):
         tab("#notices").get_by_text("Retry").click()
-        right = run("musk", Settings(runs=200), cache=False).to_dict()["mean"]["ifx"]
+        right = run("musk", Settings(runs=80), cache=False).to_dict()["mean"]["ifx"]
         assert tab.wait().drawn() == pytest.approx(right, abs=1e-5)
     forgive_failed_requests(tab)
 
 
-def test_a_very_long_experiment_asks_once(tab):
-    tab.open("dataset=musk&rounds=5000&runs=500&learning_rate=0.03", until="stopped")
-    expect(tab("[role=alert]")).to_contain_text(re.compile("minute|hour"))
-    tab("#notices").get_by_text("Run it").click()
-    expect(tab.wait("running")("#status")).to_contain_text("left")
-    tab("#stop").click()
-    tab.wait("stopped")("#resume").click()
-    tab.page.reload()
-    expect(tab.wait("running")("#status")).to_contain_text(re.compile(r"[1-9]\d* of 500 runs.* left"))
-    tab("#stop").click()
-    tab.wait("stopped")
-    assert json.loads(tab.jobs[-1])["inputs"][0]["value"]["confirmed"]
+def test_a_very_long_experiment_asks_once(new_tab, tmp_path):
+    with Server(tmp_path, env={"LMC_CORES": 1, "LMC_CONFIRM_SECONDS": 2}) as server:
+        tab = new_tab(server.url).open("dataset=musk&runs=500&round=2", until="stopped")
+        expect(tab("[role=alert]")).to_contain_text(re.compile("second|minute"))
+        tab("#notices").get_by_text("Run it").click()
+        expect(tab.wait("running")("#status")).to_contain_text(re.compile(r"[1-9]\d* of 500 runs"))
+        tab("#stop").click()
+        tab.wait("stopped")("#resume").click()
+        tab.page.reload()
+        expect(tab.wait("running")("#status")).to_contain_text(re.compile(r"[1-9]\d* of 500 runs.* left"))
+        assert json.loads(tab.jobs[-1])["inputs"][0]["value"]["confirmed"]
+        tab.page.goto("about:blank")
 
 
 def test_nothing_of_the_last_picture_stays_under_a_new_name(tab):

@@ -88,11 +88,11 @@ def test_the_preview_shows_rows_as_read_and_each_guess_can_be_overridden(tab):
     expect(first_row).to_have_text(["no", "0", "0.5", "a"])
     expect(tab("#separator")).to_have_attribute("placeholder", ";")
     tab.type("header", 0)
-    expect(tab("#preview-size")).to_contain_text("61 rows")
+    expect(first_row.first).to_have_text("paid")
     tab.type("header", "x")
     expect(tab("#preview [role=alert]")).to_contain_text("header must be")
     tab.type("header", "")
-    expect(tab("#preview-size")).to_contain_text("60 rows")
+    expect(first_row.first).to_have_text("no")
     tab.type("missing", "a")
     expect(first_row.last).to_have_text("–")
     tab.page.get_by_label("Read code as category").click()
@@ -126,6 +126,7 @@ def test_the_file_that_was_chosen_last_is_the_one_previewed(tab):
     with tab.page.expect_event("requestfailed", lambda request: "slow.csv" in request.url):
         tab("#file").set_input_files(table("quick.csv"))
     expect(tab("#preview-size")).to_contain_text("quick.csv")
+    held[0].abort()
 
 
 def test_a_pin_of_a_removed_upload_is_dropped_and_the_others_are_shown(tab):
@@ -140,3 +141,17 @@ def test_a_pin_of_a_removed_upload_is_dropped_and_the_others_are_shown(tab):
     expect(tab.wait()("#comparison tbody th")).to_have_text(["heart"])
     expect(tab("[role=alert]")).to_contain_text("removed")
     expect(tab("#to-compare")).to_have_text("Compare (1)")
+
+
+def test_a_refused_file_can_be_read_again_with_an_option(tab):
+    text = "".join(f"{n}~{'ab'[n % 2]}\n" for n in range(20))
+    tab.open("runs=2")("#upload").click()
+    tab("#file").set_input_files(
+        {"name": "odd.txt", "mimeType": "text/plain", "buffer": f"size~kind\n{text}".encode()}
+    )
+    expect(tab("#preview [role=alert]")).to_be_visible()
+    tab("#preview input[id$=separator]").fill("~")
+    tab("#resend").click()
+    expect(tab("#preview-size")).to_contain_text("20 rows, 2 columns")
+    assert ["400" in error for error in tab.errors] == [True]
+    tab.errors.clear()
