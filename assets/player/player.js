@@ -90,6 +90,9 @@ export class Player {
     await fill();
     this.root.dataset.state = state;
     this.root.toggleAttribute("data-still", still);
+    const rows = plane.layout.meta?.rows; // of small multiples
+    if (rows) this.root.dataset.multiples = rows > 2 ? "tall" : "short";
+    else delete this.root.dataset.multiples;
     this.#narrated = 0;
     this.#moveTo(this.cursor.time);
     this.#sizes = this.#measure();

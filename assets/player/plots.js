@@ -3,6 +3,7 @@ import { all, one } from "./dom.js";
 
 export const CONFIG = { displayModeBar: false, showSendToCloud: false, doubleClick: false, showTips: false };
 const DESIGN_REM = 14;
+const MULTIPLE = { width: 105, height: 119 }; // the least pixels for each of some small multiples
 const LETTER_WIDTH = 0.48; // on average, as a share of the type size
 const LENGTHS = new Set(["size", "width", "l", "r", "t", "b", "standoff", "xshift", "yshift", "padding"]);
 const DATA = new Set(["x", "y", "z", "customdata", "meta", "name", "text", "ticktext"]);
@@ -47,8 +48,19 @@ export const forget = (frame) => void drawnIn.delete(frame);
  * @type {(frame: HTMLElement, figure: Figure, host: Host) => Promise<PlotlyElement>}
  */
 export async function drawPlot(frame, figure, host) {
-  const { clientWidth: width, clientHeight: height } = frame;
   const zoom = parseFloat(getComputedStyle(document.documentElement).fontSize) / DESIGN_REM;
+  const { rows = 0, columns = 0 } = figure.layout.meta ?? {};
+  const [leastWidth, leastHeight] = [columns * MULTIPLE.width, rows * MULTIPLE.height].map(
+    (each) => each * zoom,
+  );
+  frame.style.setProperty("--least-height", `${leastHeight}px`);
+  if (rows)
+    frame.tabIndex = 0; // it may scroll, and the keyboard must reach it
+  else frame.removeAttribute("tabindex");
+  const [width, height] = [
+    Math.max(frame.clientWidth, leastWidth),
+    Math.max(frame.clientHeight, leastHeight),
+  ];
   const least = Number(getComputedStyle(frame).getPropertyValue("--least-zoom")) || 0.85;
   const room = frame.dataset.plot === "plane" ? Math.max(least, Math.min(width / 460, height / 320)) : zoom;
   const drawn = themed(figure, paletteAt(frame), Math.min(zoom, room));

@@ -127,10 +127,10 @@ def script_json(value: Any) -> str:
     return msgspec.json.encode(value).decode().replace("<", "\\u003c")
 
 
-def import_map(script: str) -> str:
-    """A script and all that it imports, inside the page: browsers load no module from a file: address."""
+def import_map(*scripts: str) -> str:
+    """Scripts and all that they import, inside the page: browsers load no module from a file: address."""
     addresses = {}
-    for name in _imported(script):
+    for name in (name for script in scripts for name in _imported(script)):
         source = RELATIVE_IMPORT.sub(
             lambda found, name=name: f'{found[1]}"{_resolved(name, found[2])}"',  # type: ignore[misc]
             (ASSETS / name).read_text("utf-8"),

@@ -132,7 +132,7 @@ def test_the_table_has_every_round(opened, credit):
 
 def test_many_classes_and_held_out_rows_are_played(opened):
     tab = opened(picture(run("spiral", Settings(runs=4, rounds=30, held_out=True), cache=False)), round=1)
-    expect(tab("#plane .head")).to_have_count(2)
+    expect(tab("#plane .head")).to_have_count(3)  # training rows, test rows and chance
     expect(tab("#disagreement-round")).to_have_text("round 1")
     drawn = "[...document.querySelectorAll('canvas')].map((each) => each.toDataURL())"
     first = tab.page.evaluate(drawn)
