@@ -1,40 +1,50 @@
-"""How long the page, the command line and Python keep a user waiting. Prints Markdown tables."""
+"""How long the page and the command line keep a user waiting. Prints a Markdown table.
 
+    python benchmarks/page.py [PART ...] [--beside CHECKOUT]
+
+With a checkout of another commit, each figure is taken from the two in turn, and given as a ratio too.
+"""
+
+import argparse
 import os
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from statistics import median
+from unittest.mock import patch
 
 import numpy as np
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Browser, Page, sync_playwright
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
-from lmc_dash import Settings, run, sweep
-from lmc_dash.lessons import load_lessons
 from tests.serving import ROOT, Server
 
 REPEATS = 5
+LONG = "dataset=gaussians&depth=2&rounds=5000&runs=10"
+LESSONS = ("reading-the-plane", "two-phases", "weak-trees", "label-noise", "shrinkage")
 
-# From a field's change to the frame after the plane is first redrawn, and to the frame after the last run is.
-CHANGE = """([name, value]) => new Promise((resolve) => {
-  const began = performance.now(), old = plane.data, times = [];
-  const status = document.getElementById("status"), field = document.getElementById(name);
-  field.value = value;
-  field.dispatchEvent(new Event("change"));
-  (function look() {
-    const seen = [plane.data !== old, status.dataset.state === "done"];
-    requestAnimationFrame(() => {
-      seen.forEach((is, at) => is && (times[at] ??= (performance.now() - began) / 1000));
-      times[1] ? resolve(times) : look();
-    });
-  })();
-})"""
+# From Enter in a field to the frame after the plane is first redrawn, and to the frame after the last run is.
+WATCH_CHANGE = """() => { window.change = new Promise((resolve) => {
+  const plot = () => document.querySelector("#plane.js-plotly-plot, #plane .js-plotly-plot");
+  const old = String(plot().data[0].x), status = document.getElementById("status"), times = [];
+  addEventListener("keydown", ({ timeStamp: began }) => {
+    (function look() {
+      const isNew = String(plot().data[0].x) !== old;
+      const seen = [isNew, isNew && status.dataset.state === "done"];
+      requestAnimationFrame(() => {
+        seen.forEach((is, at) => is && (times[at] ??= (performance.now() - began) / 1000));
+        times[1] ? resolve(times) : look();
+      });
+    })();
+  }, { once: true, capture: true });
+}); }"""
 
 FRAMES = """() => new Promise((resolve) => {
   document.getElementById("play").click();
@@ -47,6 +57,47 @@ FRAMES = """() => new Promise((resolve) => {
   })();
 })"""
 
+Figures = Iterator[tuple[str, float, str]]  # what, how much, and of which unit
+
+
+@dataclass
+class Product:
+    checkout: Path
+    home: Path
+    browser: Browser
+    url: str
+
+    @contextmanager
+    def tab(self) -> Iterator[Page]:
+        """In a new profile, which has nothing cached."""
+        with self.browser.new_context(viewport={"width": 1366, "height": 768}) as context:
+            context.set_default_timeout(300_000)
+            yield context.new_page()
+
+    def open(self, page: Page, query: str) -> None:
+        page.goto(f"{self.url}/?{query}", wait_until="commit")
+        page.wait_for_function(
+            "document.querySelector('#status[data-state=done]') && plane.querySelector('.point')"
+        )
+
+    def command(self, *words: object, home: Path | None = None) -> float:
+        line = [sys.executable, "-m", "lmc_dash", *map(str, words)]
+        env = os.environ | environment(self.checkout, home or self.home)
+        return seconds(
+            lambda: subprocess.run(line, cwd=self.checkout, env=env, check=True, capture_output=True)
+        )
+
+    def table(self) -> Path:
+        path = self.home / "table.csv"
+        if not path.exists():
+            X = np.random.default_rng(0).normal(size=(200_000, 30))
+            np.savetxt(path, np.column_stack([X, X[:, 0] * X[:, 1] + X[:, 2] > 0]), "%.5f", ",")
+        return path
+
+
+def environment(checkout: Path, home: Path) -> dict[str, str]:
+    return {"PYTHONPATH": str(checkout), "LMC_HOME": str(home)}
+
 
 def seconds(work: Callable[[], object]) -> float:
     began = time.perf_counter()
@@ -54,133 +105,171 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
-def row(what: str, figure: str) -> None:
-    print(f"| {what} | {figure} |", flush=True)
+def visits(product: Product) -> Figures:
+    first, again, sizes = [], [], []
+    for _ in range(REPEATS):
+        with product.tab() as page:
+            network, received = page.context.new_cdp_session(page), []
+            network.on(
+                "Network.loadingFinished", lambda end, to=received: to.append(end["encodedDataLength"])
+            )
+            network.send("Network.enable")
+            first.append(seconds(partial(product.open, page, "round=5")))
+            page.wait_for_load_state("networkidle")
+            sizes.append(sum(received) / 1e6)
+            again.append(seconds(partial(product.open, page, "round=6")))
+    yield "A first visit, on the wire", median(sizes), "MB"
+    yield "A first visit, to the cached picture", median(first), "s"
+    yield "A later visit, to the cached picture", median(again), "s"
 
 
-def visit(page: Page, url: str) -> None:
-    page.goto(url)
-    page.wait_for_selector("#status[data-state=done]", state="attached", timeout=300_000)
+def controls(product: Product) -> Figures:
+    def change(page: Page, seed: int) -> list[float]:
+        page.fill("#seed", str(seed))
+        page.wait_for_timeout(300)
+        page.evaluate(WATCH_CHANGE)
+        page.keyboard.press("Enter")
+        return page.evaluate("window.change")
 
-
-def export(page: Page, kind: str) -> None:
-    page.click("#export")
-    with page.expect_download(timeout=120_000):
-        page.click(f"[data-export={kind}]")
-
-
-def controls(page: Page, url: str) -> None:
-    reference = Settings(learner="sklearn")
-    run("credit", Settings(learner="sklearn", runs=1), cache=False)
-    sklearn = seconds(lambda: run("credit", reference, jobs=1, cache=False))
     for name in ("credit", "musk"):
-        visit(page, f"{url}/?dataset={name}")
-        timings = [
-            [page.evaluate(CHANGE, ["seed", seed]) for seed in range(1, REPEATS + 1)] for _ in range(2)
-        ]
+        with product.tab() as page:
+            product.open(page, f"dataset={name}&round=5")
+            page.evaluate("document.getElementById('more').open = true")
+            timings = [[change(page, seed) for seed in range(1, REPEATS + 1)] for _ in range(2)]
         (first, whole), (_, cached) = np.median(timings, axis=1)
-        row(f"Control change to the first trajectory, {name}", f"{first:.2f} s")
-        against = f", {sklearn / whole:.0f}x sooner than scikit-learn's {sklearn:.1f} s" * (name == "credit")
-        row(f"Control change to all 100 runs, {name}", f"{whole:.2f} s{against}")
-        row(f"A cached experiment drawn, {name}", f"{cached:.2f} s")
+        yield f"Control change to the first trajectory, {name}", first, "s"
+        yield f"Control change to all 100 runs, {name}", whole, "s"
+        yield f"A cached experiment drawn, {name}", cached, "s"
 
 
-def playback(page: Page, url: str) -> None:
-    requests: list[str] = []
-    page.on("request", lambda request: requests.append(request.url))
+def playback(product: Product) -> Figures:
     for what, query in [
-        ("100 rounds, all four panels, single runs behind", "dataset=spiral&show=runs"),
-        ("5,000 rounds, all four panels", "dataset=gaussians&depth=2&rounds=5000&runs=10"),
+        ("100 rounds, four panels, single runs behind", "dataset=spiral&show=runs"),
+        ("5,000 rounds, four panels", LONG),
         ("six single runs", "show=grid"),
         ("a sweep of six", "view=compare"),
     ]:
-        visit(page, f"{url}/?{query}&round=1")
-        page.wait_for_timeout(500)
-        requests.clear()
-        row(f"Playback, {what}", f"{page.evaluate(FRAMES):.0f} frames a second, {len(requests)} requests")
+        with product.tab() as page:
+            product.open(page, f"{query}&round=1&speed=2")
+            page.wait_for_timeout(1000)
+            requests: list[object] = []
+            page.on("request", lambda request, to=requests: to.append(request))
+            rate = page.evaluate(FRAMES)
+        yield f"Playback, {what}", rate, "frames a second"
+        yield "Requests meanwhile", len(requests), ""
 
 
-def features(page: Page, url: str, table: Path) -> None:
-    row(
-        "A visit, to the cached picture",
-        f"{statistics.median(seconds(partial(visit, page, url)) for _ in range(3)):.2f} s",
-    )
-    lessons = [seconds(partial(visit, page, f"{url}/?lesson={name}")) for name in load_lessons()]
-    row(
-        "A lesson opened, not precomputed: median, slowest",
-        f"{statistics.median(lessons):.1f} s, {max(lessons):.1f} s",
-    )
-    for what, query in [
-        ("100 rounds", ""),
-        ("5,000 rounds", "dataset=gaussians&depth=2&rounds=5000&runs=10"),
-    ]:
-        visit(page, f"{url}/?{query}&round=1")
-        kinds = ("svg", "png", "gif", "html", "csv", "json")
-        row(
-            f"Export, {what}",
-            ", ".join(f"{kind.upper()} {seconds(partial(export, page, kind)):.1f} s" for kind in kinds),
-        )
+def lessons(product: Product) -> Figures:
+    with product.tab() as page:
+        times = [seconds(partial(product.open, page, f"lesson={name}")) for name in LESSONS]
+    yield "A lesson opened, not precomputed: median", median(times), "s"
+    yield "A lesson opened, not precomputed: slowest", max(times), "s"
 
-    def upload() -> None:
-        page.click("#upload")
+
+def exports(product: Product) -> Figures:
+    def export(page: Page, kind: str) -> None:
+        page.click("#export")
+        with page.expect_download():
+            page.click(f"[data-export={kind}]")
+
+    for what, query in [("100 rounds", "round=100"), ("5,000 rounds", f"{LONG}&round=5000")]:
+        with product.tab() as page:
+            product.open(page, query)
+            for kind in ("svg", "png", "gif", "html", "csv", "json"):
+                yield f"Export of {what} as {kind.upper()}", seconds(partial(export, page, kind)), "s"
+
+
+def tables(product: Product) -> Figures:
+    table = product.table()
+
+    def upload(page: Page) -> None:
         page.set_input_files("#file", table)
-        page.wait_for_selector("#use-data:enabled", timeout=120_000)
+        page.wait_for_selector("#use-data:enabled")
 
-    row(f"Upload of {table.stat().st_size / 1e6:.0f} MB, to its preview", f"{seconds(upload):.1f} s")
-
-
-def command(*words: str) -> float:
-    line = [sys.executable, "-m", "lmc_dash", *words]
-    return seconds(lambda: subprocess.run(line, cwd=ROOT, check=True, capture_output=True))
-
-
-def sweeps(page: Page, url: str, table: Path) -> None:
-    """Each interface has a seed of its own, so that none finds another's runs in the cache."""
-    for what, data, name, runs in [
-        ("heart", "heart", "heart", 100),
-        ("that table, 2 runs", str(table), "file-table-csv", 2),
-    ]:
-        times = {
-            "page": seconds(partial(visit, page, f"{url}/?dataset={name}&runs={runs}&view=compare")),
-            "command": command("sweep", data, "--over", "depth", "--runs", str(runs), "--seed", "1"),
-            "Python": seconds(partial(sweep, data, settings=Settings(runs=runs, seed=2))),
-        }
-        row(f"Sweep of six depths, {what}", ", ".join(f"{how} {each:.1f} s" for how, each in times.items()))
+    with product.tab() as page:
+        product.open(page, "round=5")
+        page.click("#upload")
+        yield (
+            f"Upload of {table.stat().st_size / 1e6:.0f} MB, to its preview",
+            seconds(partial(upload, page)),
+            "s",
+        )
+        sweep = partial(product.open, page, "dataset=file-table-csv&runs=2&view=compare&round=5")
+        yield "Sweep of six depths on that table, 2 runs, on the page", seconds(sweep), "s"
+    yield "`lmc-dash run` on that table, 2 runs", product.command("run", table, "--runs", 2, "--seed", 3), "s"
 
 
-def commands(table: Path) -> None:
-    row("`lmc-dash --help`", f"{command('--help'):.2f} s")
-    row(
-        "`lmc-dash run sonar`: new, cached",
-        f"{command('run', 'sonar'):.1f} s, {command('run', 'sonar'):.1f} s",
+def commands(product: Product) -> Figures:
+    yield "`lmc-dash --help`", product.command("--help"), "s"
+    yield "`lmc-dash run sonar`, new", product.command("run", "sonar"), "s"
+    yield "`lmc-dash run sonar`, cached", product.command("run", "sonar"), "s"
+    yield "`lmc-dash sweep heart --over depth`", product.command("sweep", "heart", "--over", "depth"), "s"
+    with product.tab() as page:
+        sweep = partial(product.open, page, "dataset=heart&seed=1&view=compare&round=5")
+        yield "The same sweep on the page", seconds(sweep), "s"
+
+
+def site(product: Product) -> Figures:
+    folder = product.home / "site"
+    yield (
+        "`lmc-dash publish`, from an empty cache",
+        product.command("publish", folder, home=product.home / "empty"),
+        "s",
     )
-    row(
-        "`lmc-dash run` on that table, 2 runs",
-        f"{command('run', str(table), '--runs', '2', '--seed', '3'):.1f} s",
-    )
-    with tempfile.TemporaryDirectory() as empty:
-        os.environ["LMC_HOME"] = empty
-        row("`lmc-dash precompute`, from an empty cache", f"{command('precompute'):.0f} s")
+    yield "The default site", sum(path.stat().st_size for path in folder.rglob("*.*")) / 1e6, "MB"
+    with product.tab() as page:
+        sizes: list[int] = []
+        page.on(
+            "response",
+            lambda response: response.url.startswith("file:") and sizes.append(len(response.body())),
+        )
+        page.goto((folder / "index.html").as_uri())
+        page.wait_for_selector("#status[data-state=done]")
+        page.wait_for_load_state("networkidle")
+    yield "Its first picture, uncompressed", sum(sizes) / 1e6, "MB"
+
+
+PARTS = {
+    part.__name__: part for part in (visits, controls, playback, lessons, exports, tables, commands, site)
+}
+
+
+def start(stack: ExitStack, checkout: Path, browser: Browser) -> Product:
+    """With its kernels compiled, and the default view in its cache."""
+    home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+    with patch("tests.serving.ROOT", checkout):
+        server = stack.enter_context(Server(home, "--data", home, env=environment(checkout, home)))
+    product = Product(checkout, home, browser, server.url)
+    with product.tab() as page:
+        product.open(page, "round=5")
+    return product
 
 
 def main() -> None:
-    print("| What | Measured |\n|---|---|")
-    with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
-        os.environ["LMC_HOME"] = home
-        X = np.random.default_rng(0).normal(size=(200_000, 30))
-        table = Path(home) / "table.csv"
-        np.savetxt(table, np.column_stack([X, X[:, 0] * X[:, 1] + X[:, 2] > 0]), "%.5f", ",")
-        run("heart", Settings(runs=1), cache=False)  # compiles, if nothing has yet
-        began = time.perf_counter()
-        with Server(home, "--data", home) as server:
-            row("Start-up, once compiled", f"{time.perf_counter() - began:.1f} s")
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            page = browser.new_page(viewport={"width": 1366, "height": 768})
-            controls(page, server.url)
-            playback(page, server.url)
-            features(page, server.url, table)
-            sweeps(page, server.url, table)
-        commands(table)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)} (default: all)")
+    parser.add_argument("--beside", type=Path, metavar="CHECKOUT")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"there is no part called {unknown.pop()}")
+    checkouts = [ROOT, *([options.beside.resolve()] if options.beside else [])]
+    print(
+        "| What | Here | Beside it | Ratio |\n|---|---|---|---|"
+        if options.beside
+        else "| What | Here |\n|---|---|"
+    )
+    with sync_playwright() as playwright, ExitStack() as stack:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        products = [start(stack, checkout, browser) for checkout in checkouts]
+        for name in options.parts or PARTS:
+            measured = (
+                products[:1] if name == "site" else products
+            )  # the other commit may have no such command
+            for figures in zip(*map(PARTS[name], measured), strict=True):
+                (what, here, _), *other = figures
+                cells = [f"{value:.3g} {unit}".strip() for _, value, unit in figures]
+                cells += [f"{here / value:.2f}x" for _, value, _ in other if value]
+                print(f"| {what} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":
