@@ -62,6 +62,11 @@ class Result(Outcome):
         look, kind = Look(show, axes), exports.kind_of(Path(path))
         exports.write_whole(Path(path), exports.export(self, kind, look.show, look.axes))
 
+    def _repr_html_(self) -> str:
+        from lmc_dash.components import cell
+
+        return cell(picture(self), self.experiment.dataset.credit)
+
     def __repr__(self) -> str:
         runs = self.trajectories
         size = f"{runs.runs} runs of {runs.rounds} rounds"
@@ -111,6 +116,11 @@ class Sweep(Comparison):
         """Write HTML, CSV, JSON, PDF, SVG or PNG, by the file's extension. The keywords are `figure`'s."""
         kind = exports.kind_of(Path(path))
         exports.write_whole(Path(path), exports.export_comparison(self, kind, Look(**look)))
+
+    def _repr_html_(self) -> str:
+        from lmc_dash.components import cell
+
+        return cell(comparison_picture(self, Look()), exports.credits_of(self))
 
     def __repr__(self) -> str:
         return (
