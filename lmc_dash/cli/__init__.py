@@ -90,8 +90,18 @@ def _parser() -> argparse.ArgumentParser:
     precompute = command(
         "serving", "precompute", "compute the default view and every lesson, so that a talk never waits"
     )
+    publish = command("publishing", "publish", "write the lessons and an explorer as a site with no server")
+    publish.add_argument("folder", type=Path, help="where to write it; only its own files there are replaced")
+    axis = "give the explorer other values of this setting, or of dataset (repeatable)"
+    publish.add_argument("--over", action="append", type=_setting_name, metavar="SETTING", help=axis)
+    publish.add_argument(
+        "--values", nargs="+", action=_Values, default={}, help="for the --over before it; one value fixes it"
+    )
+    named = "a folder of data files, each published only if a lesson or --values names it"
+    _variable(publish, "data", named, type=Path, metavar="FOLDER")
     for each in (serve, precompute):
         _variable(each, "data", "a folder of data files to add to the menu", type=Path, metavar="FOLDER")
+    for each in (serve, precompute, publish):
         _variable(each, "lessons", "a folder of lessons to add", type=Path, metavar="FOLDER")
 
     worker = command("serving", "worker", "compute for a server on another machine")
