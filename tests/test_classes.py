@@ -19,10 +19,13 @@ def test_measures_follow_their_definitions(classes, bins):
     rng = np.random.default_rng(bins)
     y = rng.integers(classes, size=300, dtype=np.uint8)
     own = y == np.arange(classes)[:, None]
-    scores = (rng.normal(size=(5, classes, 300)) + 4 * own - 2) * np.reshape(
-        [0.01, 0.3, 1, 3, 1000], (-1, 1, 1)
+    scores = (rng.normal(size=(7, classes, 300)) + 4 * own - 2) * np.reshape(
+        [0.01, 0.3, 1, 3, 1000, 1, 1], (-1, 1, 1)
     )
+    scores[5:] += 20 * own - 10  # two rounds on the star
+    scores = scores[[0, 1, 2, 3, 5, 6, 5, 4]]
     values, counts = measure(np.dstack([scores, 1e6 * scores[..., :9]]), y[:200], y[200:], bins)
+    np.testing.assert_array_equal(measure(scores, y[:200], y[200:], bins, all_counts=False)[0], values)
     for index, scale in enumerate(SCALES):
         for t, table in enumerate(scores):
             binned, wrong = plain_levels(table[:, :200], scale, bins), table.argmax(axis=0) != y

@@ -39,6 +39,7 @@ def test_measures_follow_their_definitions(bins):
     separated = np.where(y, 1, -1) * (rng.random(300) + np.arange(0, 4.5, 0.25)[:, None])
     scores = np.vstack([scores, separated])
     values, counts = measure(np.hstack([scores, np.ones((len(scores), 9))]), y[:200], y[200:], bins)
+    np.testing.assert_array_equal(measure(scores, y[:200], y[200:], bins, all_counts=False)[0], values)
     for index, scale in enumerate(SCALES):
         for t, row in enumerate(scores):
             level, wrong = plain_levels(row[:200], scale, bins), (row > 0) != y

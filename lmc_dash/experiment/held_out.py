@@ -44,8 +44,8 @@ class HeldOutRecorder:
     def _measure(self, scores: np.ndarray) -> None:
         trained, nobody = len(self.shuffled), self.y_test[:0]
         tested = np.ascontiguousarray(scores[..., trained : trained + len(self.y_test)])
-        on_test = measure(tested, self.y_test, nobody, self.score_bins)[0]
-        by_chance = measure(scores, self.shuffled, nobody, self.score_bins)[0]
+        on_test = measure(tested, self.y_test, nobody, self.score_bins, all_counts=False)[0]
+        by_chance = measure(scores, self.shuffled, nobody, self.score_bins, all_counts=False)[0]
         predicted = predictions(tested)
         balanced = np.tile(balanced_error(predicted, self.y_test), (len(on_test), 1))
         self.curves.append(np.stack([on_test[:, IFX], on_test[:, IFY], by_chance[:, IFY], balanced], axis=1))

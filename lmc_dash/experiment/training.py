@@ -43,7 +43,7 @@ def train_run(
     fit = (learner or LEARNERS[settings.learner]).fit(task, settings)
     blocks, done = [], 0
     for scores in fit:
-        values, counts = measure(scores, y_train, y_test, settings.levels)
+        values, counts = measure(scores, y_train, y_test, settings.levels, all_counts=recorder is not None)
         blocks.append(values)
         if recorder:
             recorder.add(scores, counts)

@@ -47,18 +47,19 @@ def predictions(scores: np.ndarray) -> np.ndarray:
 
 
 def measure(
-    scores: np.ndarray, y_train: np.ndarray, y_test: np.ndarray, score_bins: int
+    scores: np.ndarray, y_train: np.ndarray, y_test: np.ndarray, score_bins: int, all_counts: bool = True
 ) -> tuple[np.ndarray, np.ndarray]:
     """Measures (scale x measure x round, information in bits) and counts (scale x round x level x 2).
 
     `scores` is rounds x rows, or rounds x K x rows: the training rows, then the test rows, then any others.
     Two classes are counted apart. Of K, a row is counted twice: by its greatest other score, and by its own.
+    Without `all_counts` only the last round's are given, which spares small tables much of their time.
     """
     trained, labelled = len(y_train), len(y_train) + len(y_test)
     if scores.shape[-1] < labelled:
         raise ValueError("There are fewer scores than labels.")
     values = np.empty((len(SCALES), len(MEASURES), len(scores)))
-    counts = np.zeros((len(SCALES), len(scores), score_bins, 2), np.int64)
+    counts = np.empty((len(SCALES), len(scores) if all_counts else 1, score_bins, 2), np.int64)
     if scores.ndim == 2:
         labels = [for_kernel(y, np.bool_) for y in (y_train, y_test)]
         _measure(for_kernel(scores, np.float64), *labels, np.empty(trained, np.uint32), values, counts)
@@ -67,14 +68,21 @@ def measure(
     values[:, TRAIN_ERROR] = (predicted[:, :trained] != y_train).mean(axis=1)
     values[:, TEST_ERROR] = (predicted[:, trained:labelled] != y_test).sum(axis=1) / max(len(y_test), 1)
     found = np.empty((trained, classes), np.uint32)
-    by_row = for_kernel(scores[:, :, :trained].swapaxes(1, 2), np.float64).reshape(len(scores), -1)
     tuples = Tuples(
         found,
         np.empty(2 << trained.bit_length(), np.int32),
         np.empty(trained, np.int32),
         np.empty(found.shape, np.int64),
     )
-    _measure_classes(by_row, for_kernel(y_train, np.uint8), found.ravel(), tuples, values, counts)
+    _measure_classes(
+        for_kernel(scores, np.float64),
+        for_kernel(y_train, np.uint8),
+        np.empty(found.size),
+        found.ravel(),
+        tuples,
+        values,
+        counts,
+    )
     return values, counts
 
 
@@ -123,6 +131,19 @@ def _sure(scores: np.ndarray, y: np.ndarray, margin: float) -> tuple[int, int, i
 
 
 @kernel
+def _saturation(score_bins: int) -> float:
+    """A score of greater size is in an outermost bin, on both bounded scales."""
+    return max(np.log(score_bins) / 2, 1.0)
+
+
+@kernel
+def _emptied(table: np.ndarray) -> np.ndarray:
+    for level in range(len(table)):
+        table[level, 0] = table[level, 1] = 0
+    return table
+
+
+@kernel
 def _margin(joint: np.ndarray, rows: int) -> float:
     top, total = len(joint) - 1, 0
     for level in range(len(joint)):
@@ -145,9 +166,9 @@ def _measure(
     for t in range(len(scores)):
         train_error, test_error = _error(scores[t], y_train), _error(scores[t][trained:], y_test)
         # Most rounds of most experiments come after every row has reached an end of a bounded scale.
-        beyond, above, right = _sure(scores[t], y_train, max(np.log(counts.shape[2]) / 2, 1.0))
+        beyond, above, right = _sure(scores[t], y_train, _saturation(counts.shape[2]))
         for scale in range(len(SCALES)):
-            joint = counts[scale, t]
+            joint = _emptied(counts[scale, min(t, counts.shape[1] - 1)])
             if beyond == trained and scale != RANGE:
                 joint[0, 0], joint[0, 1] = trained - above - positives + right, positives - right
                 joint[-1, 0], joint[-1, 1] = above - right, right
@@ -203,19 +224,38 @@ def _differ(bins: np.ndarray, row: int, other: int) -> bool:
 
 
 @kernel
+def _lay_flat(scores: np.ndarray, y: np.ndarray, margin: float, flat: np.ndarray) -> bool:
+    """Copies K x rows to `flat`, row after row. Says whether every score is right by more than the margin."""
+    classes, beyond = len(scores), 0
+    for label in range(classes):
+        for row in range(len(y)):
+            flat[np.uint64(row * classes + label)] = score = scores[label, row]
+            beyond += (score if y[row] == label else -score) > margin
+    return beyond == len(flat)
+
+
+@kernel
 def _measure_classes(
     scores: np.ndarray,
     y: np.ndarray,
+    flat: np.ndarray,
     found: np.ndarray,
     tuples: Tuples,
     values: np.ndarray,
     counts: np.ndarray,
 ) -> None:
-    """`scores` is rounds x (rows * K), and `found` is `tuples.bins` laid flat in the same way."""
+    """`found` is `tuples.bins` laid flat."""
+    top, arrived = counts.shape[2] - 1, False
     for t in range(len(scores)):
+        had_arrived, arrived = arrived, _lay_flat(scores[t], y, _saturation(top + 1), flat)
         for scale in range(len(SCALES)):
-            histogram = counts[scale, t]
-            _find_levels(scores[t], scale, len(histogram), found)
+            histogram = _emptied(counts[scale, min(t, counts.shape[1] - 1)])
+            if had_arrived and arrived and scale != RANGE:  # as in most rounds of most experiments
+                histogram[0, 0] = histogram[top, 1] = len(y)
+                for index in (IFX, IFY, MARGIN):
+                    values[scale, index, t] = values[scale, index, t - 1]
+                continue
+            _find_levels(flat, scale, len(histogram), found)
             joint = tuples.joint[: _count_tuples(tuples, y)]
             lead = 0
             for number in range(len(joint)):
@@ -230,4 +270,4 @@ def _measure_classes(
                         histogram[bins[label], 1] += rows
                         lead += rows * (np.int64(bins[label]) - other)
             values[scale, IFX, t], values[scale, IFY, t] = information(joint)
-            values[scale, MARGIN, t] = lead / ((len(histogram) - 1) * len(y))
+            values[scale, MARGIN, t] = lead / (top * len(y))
