@@ -31,7 +31,7 @@ def guess_notes(table: Table) -> Iterator[str]:
     guesses = [guess for guess in table.guesses if not guess.chosen and guess.option != "missing"]
     yield from (f"{guess.text} The option {guess.option} changes that." for guess in guesses if guess.notable)
     if usual := [f"{guess.option} {quoted(guess.value)}" for guess in guesses if not guess.notable]:
-        yield f"Guessed {listed(usual)}. Options of those names change them."
+        yield f"Guessed {listed(usual)}. An option of the same name changes a guess."
 
 
 def column_notes(columns: dict[str, Column]) -> Iterator[str]:
