@@ -11,12 +11,14 @@ import numpy as np
 import psutil
 import pytest
 
+from lmc_dash.cli import main
 from lmc_dash.errors import InputError
 from lmc_dash.experiment.store import Store
 from lmc_dash.jobs import Scheduler, get_runs
 from lmc_dash.jobs.limits import Limits
 from tests.made_up import experiment
-from tests.serving import Program, eventually, free_port
+from tests.serving import Program, Server, eventually, free_port
+from tests.visitor import Visitor, alone, numbers
 
 if not os.environ.get("CI"):
     pytest.importorskip("celery")
@@ -109,6 +111,7 @@ def test_with_no_worker_the_caller_is_told(cluster):
         ("127.0.0.1", "localhost", "Hostname mismatch"),
         ("?", "?ssl_cert_reqs=CERT_REQUIRED&", broker.NO_WORKER),
         ("?", "?ssl_cert_reqs=required&", broker.NO_WORKER),
+        ("ssl_ca_certs", "ssl_cert_reqs=none&unused", broker.NO_WORKER),
     ],
 )
 def test_tls_connects_or_says_why_not(cluster, old, new, words):
@@ -125,6 +128,20 @@ def test_a_sweep_spreads_over_the_workers_and_gives_the_same_numbers(cluster):
     spent = cpu_seconds(workers) - before
     assert spent.min() > spent.sum() / 5
     assert all(map(same, theirs, get_runs(sweep, cache=False)))
+
+
+def test_a_server_and_the_command_line_use_the_workers(cluster, private_home):
+    workers, query = cluster.workers(2), "dataset=credit&runs=100&seed=8"
+    before = cpu_seconds(workers)
+    with Server(private_home, "--broker", cluster.url) as server:
+        visitor = Visitor(server.url).open()
+        table = "a,b,label\n" + "".join(f"{row % 7},{row % 5},{'xy'[row % 2]}\n" for row in range(60))
+        assert visitor.see(f"dataset={visitor.upload('mine.csv', table.encode())}").status["done"] == 100
+        visitor.see(query)
+        assert numbers(visitor, query) == alone(query)
+    assert (between := cpu_seconds(workers)).sum() > before.sum() + 0.1
+    main(["sweep", "credit", "--over", "depth", "--values", "3", "5", "--broker", cluster.url])
+    assert cpu_seconds(workers).sum() > between.sum() + 0.1
 
 
 def test_a_worker_of_another_version_is_not_used(cluster, monkeypatch):

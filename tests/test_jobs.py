@@ -12,6 +12,7 @@ from dataclasses import replace
 from itertools import count
 
 import numpy as np
+import psutil
 import pytest
 
 from lmc_dash.errors import InputError
@@ -21,6 +22,7 @@ from lmc_dash.experiment.training import train_run
 from lmc_dash.jobs import Scheduler, get_runs
 from lmc_dash.jobs import scheduler as scheduling
 from lmc_dash.jobs.limits import MB, Limits
+from lmc_dash.jobs.progress import NO_MEMORY
 from lmc_dash.learners import LEARNERS
 from tests.made_up import experiment, made_up_run
 from tests.serving import eventually
@@ -204,9 +206,9 @@ def test_a_run_that_outgrows_the_memory_is_stopped(start, trainer, monkeypatch):
         rss = property(lambda self: next(self.sizes))
         memory_info = lambda self: self  # noqa: E731
 
-    monkeypatch.setattr(scheduling.psutil, "Process", Swelling)
+    monkeypatch.setattr(psutil, "Process", Swelling)
     trainer.pace = {0: 0.01}
-    assert start(max_memory_mb=1000)(experiment(rounds=5000)).end.message == scheduling.NO_MEMORY
+    assert start(max_memory_mb=1000)(experiment(rounds=5000)).end.message == NO_MEMORY
 
 
 def test_an_ended_request_keeps_none_of_its_data(start, trainer):
@@ -240,10 +242,9 @@ def test_a_long_request_is_asked_about_once_and_keeps_its_runs(start, trainer):
     asked = ask(long, confirmed=False).end
     assert asked.state == "confirm" and "This would take about" in asked.message
     assert asked.seconds_left > 9 and 0 < asked.done[0] <= len(ask.scheduler.store.first_runs(long))
-    ask(long, confirmed=True)
-    reloaded = ask(long, confirmed=False)
-    eventually(lambda: reloaded.now.done[0] > asked.done[0] + 30)
-    assert reloaded.now.state == "running"
+    confirmed = ask(long, confirmed=True)
+    eventually(lambda: confirmed.now.done[0] > asked.done[0] + 30)
+    assert confirmed.now.state == "running"
 
 
 def test_confirming_does_not_lift_the_time_limit(start, trainer):

@@ -3,6 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from lmc_dash.errors import InputError
+
+NO_MEMORY = "The server ran out of memory. Try fewer rows or rounds, or shallower trees."
+
 State = Literal["queued", "running", "done", "confirm", "stopped", "error"]
 
 
@@ -20,6 +24,14 @@ class Progress:
     @property
     def final(self) -> bool:
         return self.state not in ("queued", "running")
+
+
+def explain(error: BaseException) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return NO_MEMORY
+    return f"A run failed with {type(error).__name__}. The log has the details."
 
 
 def in_words(seconds: float) -> str:

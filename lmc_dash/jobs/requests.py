@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from lmc_dash.experiment.definition import Experiment
-from lmc_dash.jobs.progress import State
 
 TOGETHER = 12  # experiments of one request that advance side by side; a larger grid fills in by groups
 
@@ -93,9 +92,7 @@ class Batch:
     @property
     def wanted_by(self) -> list["Request"]:
         requests = list(self.work.requests)
-        return [
-            each for each in requests if each.runs[self.work] > self.indices[0] and not each.stop.is_set()
-        ]
+        return [each for each in requests if each.runs[self.work] > self.indices[0] and each.is_live]
 
 
 @dataclass(eq=False)
@@ -106,11 +103,10 @@ class Request:
     user: object
     stop: threading.Event
     confirmed: bool
-    began: float = field(default_factory=time.monotonic)
+    had_cores: float = field(default_factory=time.monotonic)
     served: float = float("-inf")  # when a batch of its was last computing
     used: float = 0  # core-seconds
     recently_used: float = 0  # the same, fading with age
-    ending: tuple[State, str] | None = None
     failure: BaseException | None = None
     wake: threading.Event = field(default_factory=threading.Event)
 
@@ -122,9 +118,9 @@ class Request:
     def unfinished(self) -> dict[Work, int]:
         return {work: runs for work, runs in self.runs.items() if work.done < runs}
 
-    def end(self, state: State, message: str = "") -> None:
-        self.ending = self.ending or (state, message)
-        self.wake.set()
+    @property
+    def is_live(self) -> bool:
+        return not (self.failure or self.stop.is_set())
 
     def next_runs(self) -> tuple[Work, list[int]] | None:
         """Each experiment doubles its runs in turn: curves sharpen together, and data is seldom swapped."""

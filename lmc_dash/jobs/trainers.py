@@ -21,6 +21,10 @@ _compiling = threading.Event()
 OnRound = Callable[[int], None]
 
 
+class Unwanted(Exception):
+    """Ends a batch that nobody is waiting for."""
+
+
 class Trainer(Protocol):
     batch_seconds: float  # long enough to dwarf the cost of handing a batch over
     turn_seconds: float  # after which a batch gives way to others, at its next round

@@ -16,8 +16,8 @@ from lmc_dash.experiment import codec
 from lmc_dash.experiment.records import Binned
 from lmc_dash.jobs.broker import KEEP_SECONDS, TASK, UNREACHABLE, celery_app, queue_name
 from lmc_dash.jobs.limits import MB, Limits
-from lmc_dash.jobs.scheduler import Unwanted, explain
-from lmc_dash.jobs.trainers import LocalTrainer, train_runs, warm_up
+from lmc_dash.jobs.progress import explain
+from lmc_dash.jobs.trainers import LocalTrainer, Unwanted, train_runs, warm_up
 from lmc_dash.learners import LEARNERS
 from lmc_dash.settings import DEFAULTS, Settings
 
