@@ -44,6 +44,7 @@ let drawings = 0;
 
 function begin() {
   [isChanging, halt, losses] = [true, null, 0];
+  hasDragged &&= isDragging;
   notify("");
   update();
 }

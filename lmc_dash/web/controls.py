@@ -102,4 +102,4 @@ def dataset_options(groups: Menu, shown: Mapping[str, str]) -> list[dict[str, An
 
 def link_button(children: Any, href: str, label: str | None = None, **more: Any) -> html.Button:
     """A button that goes to a link of this page."""
-    return html.Button(children, **{"data-href": href} | ({"aria-label": label} if label else {}) | more)
+    return html.Button(children, **attributes(data_href=href, aria_label=label), **more)

@@ -157,7 +157,9 @@ def register(app: dash.Dash, site: Site, scheduler: Scheduler) -> None:
     outputs = list(frame.parts(site, site.scene(site.link(""))))
 
     @app.callback(
-        Output("answer", "data"), *(Output(*name.split(".")) for name in outputs), Input("request", "data")
+        Output("answer", "data"),
+        *(Output(id, prop) for id, prop in (name.split(".") for name in outputs)),
+        Input("request", "data"),
     )
     def show(given: object) -> list[Any]:
         request = msgspec.convert(given, Request)

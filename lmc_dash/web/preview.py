@@ -63,7 +63,7 @@ def preview(site: Site, draft: str, is_owned: bool, problem: str = "") -> list[A
         )
     if problem:
         parts.append(_notice(problem))
-    source = {"data-source": urlencode(address.source)}
+    source = attributes(data_source=urlencode(address.source))
     use = html.Button(
         "Run on this data", id="use-data", className="primary", disabled=bool(shown.problem), **source
     )
@@ -151,7 +151,7 @@ def _rows(shown: Preview, draft: str, choices: Choices) -> list[Any]:
         for row in zip(*(column.read for column in columns), strict=False)
     ]
     table = html.Table([html.Thead(html.Tr(head)), html.Tbody(body)], id="preview-rows")
-    region = {"role": "region", "tabIndex": 0, "aria-label": "The first rows, as they were read"}
+    region = attributes(role="region", tabIndex=0, aria_label="The first rows, as they were read")
     return [html.P(size, id="preview-size", className="hint"), html.Div(table, className="scrolls", **region)]
 
 
@@ -184,7 +184,9 @@ def _heading(column: PreviewColumn, is_target: bool, draft: str, choices: Choice
 
 
 def _draft_button(children: Any, draft: str, changes: dict[str, Any], **more: Any) -> html.Button:
-    return html.Button(children, **{"data-draft": urlencode(changed(pairs_of(draft), changes))} | more)
+    return html.Button(
+        children, **attributes(data_draft=urlencode(changed(pairs_of(draft), changes))), **more
+    )
 
 
 def register(app: dash.Dash, site: Site) -> None:

@@ -105,7 +105,7 @@ def snippets(scene: Scene, page: str, paused_at: int | None) -> list[Any]:
     }
     parts: list[Any] = []
     for name, heading in SNIPPETS.items():
-        copy = html.Button("Copy", className="link", **{"data-copy": f"code-{name}"})
+        copy = html.Button("Copy", className="link", **attributes(data_copy=f"code-{name}"))
         parts.append(html.Div([html.H3(heading), copy], className="row"))
         parts.append(html.Pre(texts[name], id=f"code-{name}", tabIndex=0))
     if urlsplit(page).scheme == "http":

@@ -75,7 +75,7 @@ def setting(name: str, link: Link) -> html.Div:
 def _dataset(scene: Scene, menu: Menu) -> html.Div:
     name, dataset = scene.link.address.dataset, scene.chosen.dataset
     upload = html.Button("Use your own…", id="upload", className="link")
-    parts = [
+    parts: list[Any] = [
         html.Div([html.Span("Data set", className="label"), upload], className="row"),
         controls.menu("dataset", "Data set", controls.dataset_options(menu, {name: dataset.name}), name),
         html.Div(facts(scene.chosen), id="facts", className="hint"),
@@ -88,7 +88,7 @@ def _dataset(scene: Scene, menu: Menu) -> html.Div:
 def facts(experiment: Experiment) -> list[html.P]:
     dataset = experiment.dataset
     rows, features = dataset.shape
-    source = [" ", components.term("Source", dataset.credit)] if dataset.credit else []
+    source: list[Any] = [" ", components.term("Source", dataset.credit)] if dataset.credit else []
     notes = [f" · {counted(len(dataset.notes), 'note')} in the report"] if dataset.notes else []
     return [
         html.P([dataset.description, *source], className="description"),

@@ -104,7 +104,8 @@ def register(app: dash.Dash, site: Site, scheduler: Scheduler) -> None:
     def compute(set_progress: Callable[[Any], None], given: object) -> tuple[dict[str, Any], str]:
         """Get the runs that a link lacks. The page asks for a new picture as they come."""
         job = msgspec.convert(given, Job)
-        stop, told = stop_event(job.tab), {}
+        stop = stop_event(job.tab)
+        told: dict[str, Any] = {}
         try:
             experiments = [address.experiment(site.library) for address in site.link(job.query).shown]
         except InputError as error:
