@@ -20,11 +20,12 @@ from lmc_dash.data.targets import MAX_CLASSES
 from lmc_dash.data.words import counted
 from lmc_dash.errors import InputError
 from lmc_dash.web import controls
-from lmc_dash.web.links import Address, changed, listed, pairs_of
+from lmc_dash.web.links import Address, changed, pairs_of
 from lmc_dash.web.site import Site
 from lmc_dash.web.uploads import owner
 
 FIELDS = ("target", "positive", "sheet", "header", "separator", "decimal", "encoding", "missing")
+MARKS = {",": ", (comma)", ".": ". (point)", ";": "; (semicolon)"}  # alone, they look like an empty field
 COLUMNS_AT_ONCE = 30
 EVERY_CLASS = " "  # no class has this name, and a blank choice is no choice
 BY_COLUMN = dict.fromkeys(("target", "positive", "drop", "keep", "number", "category"))
@@ -103,12 +104,9 @@ def _labels(shown: Preview) -> list[html.Div]:
     if 2 < len(classes) <= MAX_CLASSES:
         classes = {EVERY_CLASS: f"None: keep all {len(classes)} classes"} | classes
     positive = shown.positive or (EVERY_CLASS if EVERY_CLASS in classes else None)
-    return [
-        _labelled("target", controls.menu("target", "Target", controls.options_of(names), shown.target)),
-        _labelled(
-            "positive", controls.menu("positive", "Positive class", controls.options_of(classes), positive)
-        ),
-    ]
+    target = controls.menu("target", "Target", controls.options_of(names), shown.target)
+    among = controls.menu("positive", "Positive class", controls.options_of(classes), positive)
+    return [_labelled("target", target), *([_labelled("positive", among)] if classes else [])]
 
 
 def _option(guess: Guess) -> html.Div:
@@ -119,7 +117,7 @@ def _option(guess: Guess) -> html.Div:
         return _labelled(name, controls.menu(name, label, sheets, value))
     usual = dict.fromkeys(map(str, (*guess.alternatives, *OPTIONS[name].suggestions)))
     field = controls.text_field(
-        name, label, value if guess.chosen else "", placeholder=value, list=f"{name}-list"
+        name, label, value if guess.chosen else "", placeholder=MARKS.get(value, value), list=f"{name}-list"
     )
     suggestions = html.Datalist([html.Option(value=each) for each in usual], id=f"{name}-list")
     return _labelled(name, html.Div([field, suggestions], title=guess.text))
@@ -203,7 +201,7 @@ def register(app: dash.Dash, site: Site) -> None:
         draft, problem = previewed, ""
         if name in FIELDS and "draft.data" not in dash.ctx.triggered_prop_ids:
             value = str(dash.ctx.inputs[f"{name}.value"] or "")
-            changes = {name: listed(value) if OPTIONS[name].repeatable else value}
+            changes = {name: value.split(",") if OPTIONS[name].repeatable else value}
             edited = urlencode(changed(pairs_of(draft), changes | OUTDATES.get(name, {})))
             try:
                 draft = edited if _differs(edited, draft, name) else draft

@@ -86,7 +86,7 @@ def test_the_preview_shows_rows_as_read_and_each_guess_can_be_overridden(tab):
     upload(tab.open("runs=2"), table())
     first_row = tab("#preview-rows tbody tr").first.locator("td")
     expect(first_row).to_have_text(["no", "0", "0.5", "a"])
-    expect(tab("#separator")).to_have_attribute("placeholder", ";")
+    expect(tab("#separator")).to_have_attribute("placeholder", "; (semicolon)")
     tab.type("header", 0)
     expect(first_row.first).to_have_text("paid")
     tab.type("header", "x")
