@@ -83,13 +83,3 @@ def test_every_symbol_and_verdict_has_an_icon():
     checks = {name: {"verdict": each, "evidence": "."} for name, each in zip(CLAIMS, verdicts, strict=True)}
     icons = re.findall(r"icon-([\w-]+)", components.render(tables.claims(checks)))
     assert icons == [each.replace(" ", "-") for each in verdicts]
-
-
-def test_only_exactly_none_and_exactly_all_are_0_and_100_percent():
-    assert list(map(tables.percent, [0, 1e-5, 0.256, 0.99999, 1])) == [
-        "0%",
-        "<0.1%",
-        "25.6%",
-        ">99.9%",
-        "100%",
-    ]

@@ -47,7 +47,7 @@ async function load(name) {
 function viewScript(name) {
   const connected = async () => {
     const script = await import(name);
-    script.connect(player, {});
+    script.connect(player);
     return script;
   };
   const loading = scripts.get(name) ?? connected();

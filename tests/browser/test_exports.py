@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from lmc_dash import Settings, run
 
-QUERY = "dataset=moons&depth=3&rounds=12&runs=5&round=2"
+QUERY = "dataset=moons&depth=3&rounds=12&runs=5&round=12"
 
 
 def test_pictures_are_light_and_captioned_in_any_theme(new_tab, tmp_path):
@@ -35,8 +35,35 @@ def test_the_numbers_and_the_lines_that_reproduce_them(tab, tmp_path):
         right["mean"]["test_error"]
     )
     tab("#export").click()
-    tab("[data-export=code]").click()
+    tab("#show-code").click()
     expect(tab("#code-command")).to_have_text("lmc-dash run moons --depth 3 --rounds 12 --runs 5 --json")
+    expect(tab("#code-iframe")).not_to_contain_text("round=")  # playback has ended, so the frame plays
+
+
+def test_exports_keep_the_round_at_which_the_player_is_paused(tab, new_tab, tmp_path):
+    def coloured(path):
+        pixels = Image.open(path).convert("RGB").crop((0, 100, 2400, 1400))
+        return sum(count for count, colour in pixels.getcolors(10**6) if colour == (187, 42, 156))
+
+    ring = coloured(tab.open(QUERY).export("png", tmp_path))  # the mark of the least test error
+    tab("#first").click()
+    assert coloured(tab.export("png", tmp_path)) == 0 < ring
+    svg = tab.export("svg", tmp_path).read_text("utf-8")
+    assert "Round 1 of 12" in svg
+    assert "var(" not in svg
+    tab("#forward").click()
+    alone = new_tab("file:", offline=True)
+    alone.page.goto(tab.export("html", tmp_path).as_uri())
+    expect(alone("#histogram-round")).to_have_text("round 2")
+    expect(alone("#play")).to_have_attribute("aria-label", "Play")
+
+
+def test_a_phone_is_told_of_an_export(new_tab, tmp_path):
+    tab = new_tab(viewport={"width": 375, "height": 667}, has_touch=True, is_mobile=True)
+    said = tab.record("#toast")
+    tab.open(QUERY).export("gif", tmp_path)
+    assert len([each for each in said() if each.endswith("%")]) > 10
+    assert "Saved lmc-moons.gif" in said()
 
 
 def test_a_picture_of_other_settings_is_not_exported(tab):
