@@ -38,6 +38,7 @@ export async function pictureFile(kind, { plane, print, rounds, unit, still }, r
     // Other programs know no CSS variables.
     for (const part of all("[style*='--ahead']", plot)) part.style.opacity = getComputedStyle(part).opacity;
     const svg = Plotly.Snapshot.toSVG(plot);
+    node.remove(); // Plotly has left placeholders in its styles, which the browser would try to fetch
     if (kind === "svg") return new Blob([svg], { type: "image/svg+xml" });
     const pen = canvas(PNG_SCALE * layout.width, PNG_SCALE * layout.height);
     pen.drawImage(await imageOf(svg), 0, 0, pen.canvas.width, pen.canvas.height);

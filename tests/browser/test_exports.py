@@ -67,7 +67,8 @@ def test_a_phone_is_told_of_an_export(new_tab, tmp_path):
 
 
 def test_a_picture_of_other_settings_is_not_exported(tab):
-    tab.open(QUERY).type("depth", 13).wait("error")("#export").click()
+    tab.open(QUERY).page.route("**/_dash-update-component*", lambda request: None)  # no answer comes
+    tab.type("depth", 2).wait("running")("#export").click()
     tab("[data-export=csv]").click()
     expect(tab("[role=alert]")).to_contain_text("nothing to export")
 
