@@ -10,8 +10,8 @@ import numpy as np
 
 from lmc_dash.learners.trees import Tree
 
-# A block is held to this many scores, so that memory does not grow with rows x rounds,
-BLOCK_SCORES = 2**16
+# A block is held to this many scores, so that it stays in the cache until it has been measured,
+BLOCK_SCORES = 2**15
 # and to this many visits of a cell, a few milliseconds' work, so that a run can be stopped.
 BLOCK_CELLS = 2**23
 BLOCK_ROUNDS = 128
