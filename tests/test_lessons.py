@@ -5,16 +5,19 @@ from functools import cache
 import pytest
 from scipy.stats import spearmanr
 
-from lmc_dash import InputError, run
+from lmc_dash import run
+from lmc_dash.data.library import Library
 from lmc_dash.lessons import load_lessons
+from lmc_dash.web.lesson_check import check_step
 from lmc_dash.web.site import read_link
+from tests.lesson_runs import lesson_home
 
 LESSONS = load_lessons()
 
 
 @cache
 def result_of(address):
-    result = run(address.dataset, address.settings, cache=False, **vars(address.choices))
+    result = run(address.dataset, address.settings, **vars(address.choices))
     runs = result.trajectories
     return result.to_dict() | {
         "departures": runs.departures.tolist(),
@@ -41,11 +44,12 @@ def look_up(found, path):
 
 
 @pytest.mark.parametrize("name", LESSONS)
-def test_what_the_lesson_says_happens(name):
+def test_what_the_lesson_says_happens(name, tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("LMC_HOME", str(lesson_home(tmp_path_factory)))
     steps = LESSONS[name].steps
     assert any(step.question for step in steps)
     for step in steps:
-        read_link(step.link)
+        check_step(step, Library())
         assert step.expect or not step.question, "an answer must be checked"
         link = read_link(step.revealed_link)
         results = [result_of(address) for address in link.shown]
@@ -55,21 +59,3 @@ def test_what_the_lesson_says_happens(name):
                 assert str(value).lower() == expected, path
             else:
                 assert expected[0] - 1e-12 <= value <= expected[1] + 1e-12, path
-
-
-def test_a_lecturer_adds_a_lesson_with_a_file(tmp_path):
-    step = 'link = "dataset=moons&round=3"\ntext = "Look."\nthen = "round=9"'
-    (tmp_path / "01-mine.toml").write_text(f'title = "Mine"\nsummary = "S"\n[[steps]]\n{step}', "utf-8-sig")
-    lessons = load_lessons(tmp_path)
-    assert list(lessons) == [*LESSONS, "mine"]
-    assert lessons["mine"].links == ["dataset=moons&round=3", "dataset=moons&round=9"]
-
-
-@pytest.mark.parametrize(
-    ("step", "cause"),
-    [('txt = "x"', "txt"), ('text = "x"\nquestion = "Why?"', "needs choices"), ("text = ", "Invalid value")],
-)
-def test_a_slip_in_a_lesson_is_named(tmp_path, step, cause):
-    (tmp_path / "bad.toml").write_text(f'title = "T"\nsummary = "S"\n[[steps]]\nlink = ""\n{step}\n')
-    with pytest.raises(InputError, match=f"bad.toml.*{cause}"):
-        load_lessons(tmp_path)

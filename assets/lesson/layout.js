@@ -1,5 +1,5 @@
 // Keeps a step's subject on screen with its words. lesson.css does the rest.
-import { all, one } from "../player/dom.js";
+import { all, one, setText } from "../player/dom.js";
 
 const SMALL = matchMedia("(max-width: 1060px), (max-height: 540px)");
 const SHRINK = 0.03;
@@ -10,19 +10,32 @@ function mark(name, chosen) {
   chosen?.toggleAttribute(name, true);
 }
 
+/** @type {(name?: string) => HTMLElement | null} */
+const panelCalled = (name) => (name === "plane" ? null : document.getElementById(`${name}-panel`));
+
 /**
  * Marks the chart that the step looks at, and the one that goes with the plane where two fit.
- * @param {boolean} isInLesson
+ * Where only one fits, `isSwapped` asks for the other.
+ * @type {(place: Place | null, isSwapped: boolean) => void}
  */
-export function arrange(isInLesson) {
-  const app = one("#app");
-  const isOneScreen = isInLesson && (SMALL.matches || app.matches(".present, .embed"));
-  document.documentElement.classList.toggle("one-screen", isOneScreen);
-  const named = document.getElementById(`${app.dataset.look}-panel`);
-  const subject = isInLesson && named?.id !== "plane-panel" ? named : null;
-  const usual = document.getElementById("surface-panel") ?? app.querySelector(".panels > .panel");
+export function arrange(place, isSwapped) {
+  const [page, app] = [document.documentElement, one("#app")];
+  const subject = place && panelCalled(app.dataset.look);
+  const covered = place && panelCalled(place.covered);
+  const usual = [...all("#surface-panel"), ...all(".panels > .panel")].find(
+    (panel) => panel !== covered && !(app.matches(".veiled") && panel.dataset.kind === "still"),
+  );
+  const second = place && (subject ?? usual ?? null);
   mark("data-subject", subject);
-  mark("data-second", isInLesson ? (subject ?? usual) : null);
+  mark("data-second", second);
+  mark("data-covered", covered);
+  const isPlaneShown = !second || Boolean(subject) === isSwapped;
+  page.classList.toggle("one-screen", Boolean(place) && (SMALL.matches || app.matches(".present, .embed")));
+  page.classList.toggle("second-shown", !isPlaneShown);
+  const other = isPlaneShown
+    ? (second?.querySelector("h2")?.textContent ?? second?.ariaLabel ?? "")
+    : "Plane";
+  for (const button of all("#lesson-swap")) setText(button, other);
 }
 
 /** Words that overflow get smaller, down to a size that the style sheet sets. Past that they scroll. */

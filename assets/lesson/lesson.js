@@ -21,13 +21,15 @@ export function connectLessons({ cursor }) {
   const app = one("#app");
   let shown = "";
   let wasAsking = false;
+  let isSwapped = false;
   const isAsking = () => card()?.dataset.state === "asking";
   cursor.horizon = () => (isAsking() && placeOnShow()?.round) || Infinity;
 
   function follow() {
     const place = placeOnShow();
-    arrange(Boolean(place));
     const state = place ? `${card()?.dataset.place}${card()?.dataset.state}${app.className}` : "";
+    isSwapped &&= state === shown;
+    arrange(place, isSwapped);
     if (state === shown) return;
     shown = state;
     watcher.disconnect();
@@ -35,7 +37,6 @@ export function connectLessons({ cursor }) {
     // Panels come and go with the picture. Outside a lesson nothing need be done about that.
     const changes = { childList: true, subtree: true, attributeFilter: ["data-place", "data-state"] };
     watcher.observe(one(place ? "main" : "#lesson-card", app), changes);
-    showPlane(false);
     if (!place) return;
     const isAtStep = card()?.dataset.state !== "left";
     if (isAtStep) remember(place, app.matches(".present"));
@@ -53,7 +54,7 @@ export function connectLessons({ cursor }) {
   follow();
 
   function refit() {
-    arrange(Boolean(card()));
+    arrange(placeOnShow(), isSwapped);
     if (card()) fitWords();
   }
   addEventListener("resize", refit);
@@ -65,7 +66,10 @@ export function connectLessons({ cursor }) {
     const place = placeOnShow();
     if (!place) return;
     const steps = all("#lesson-steps a");
-    if (closest(event, "#lesson-swap")) showPlane(!document.documentElement.matches(".plane-shown"));
+    if (closest(event, "#lesson-swap")) {
+      isSwapped = !isSwapped;
+      refit();
+    }
     if (closest(event, "#lesson-round") && place.round) cursor.seek(place.round);
     if (closest(event, "#lesson-resume")) steps[recall().lessons[place.lesson].step - 1].click();
     if (closest(event, "#lesson-answers"))
@@ -73,12 +77,6 @@ export function connectLessons({ cursor }) {
     if (closest(event, GOES_AHEAD) && !cursor.playing && cursor.round === cursor.horizon())
       toast("Predict first, or choose “Just show me”.");
   });
-}
-
-/** A screen with room for one chart can show the plane instead. @param {boolean} isShown */
-function showPlane(isShown) {
-  document.documentElement.classList.toggle("plane-shown", isShown);
-  document.getElementById("lesson-swap")?.setAttribute("aria-pressed", String(isShown));
 }
 
 /** @type {(place: Place, isPresenting: boolean) => void} */
@@ -106,7 +104,7 @@ function showProgress({ lesson, step, is_end }) {
 
 /** The words are about one round, so the player at another has a way back. @param {Cursor} cursor */
 function offerRound(cursor) {
-  const round = placeOnShow()?.round;
+  const round = Math.min(placeOnShow()?.round ?? 0, cursor.rounds); // a still picture has one
   const isElsewhere = round && !cursor.playing && cursor.round !== round;
   for (const button of all("#lesson-round"))
     setText(button, isElsewhere ? `Back to round ${count(round)}` : "");

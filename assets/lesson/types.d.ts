@@ -8,6 +8,8 @@ type Place = {
   /** The round that the words are about. */
   round: number | null;
   answer: Prediction | null;
+  /** The chart that has the answer to the open question. */
+  covered: string;
   is_end: boolean;
 };
 

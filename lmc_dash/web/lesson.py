@@ -114,12 +114,11 @@ def card(place: Place, link: Link, is_left: bool = False) -> list[Any]:
         "questions": [step.question for step in place.lesson.steps],
         "round": None if is_left else _number(dict(pairs_of(place.query)).get("round", "").strip()),
         "answer": _answer(place),
+        "covered": place.step.then_look if state == "asking" and place.step.then_look != place.look else "",
         "is_end": _is_end(place),
     }
     about = attributes(aria_labelledby="lesson-title", data_state=state, data_place=json.dumps(facts))
-    swap = html.Button(
-        "Plane", id="lesson-swap", **attributes(data_tip="Show the plane in this chart's place")
-    )
+    swap = html.Button(id="lesson-swap")  # the script names the chart that it would show
     return [html.Section(parts, id="lesson", **about), swap]
 
 
