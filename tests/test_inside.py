@@ -16,6 +16,8 @@ from lmc_dash.experiment.inside import inside
 from lmc_dash.figures import inside as packing
 from lmc_dash.figures.inside import CHANGED, LEFT_OUT, WRONG, frames
 from lmc_dash.figures.inside_words import total_words
+from lmc_dash.lessons import load_lessons
+from lmc_dash.web.site import read_link
 
 
 def experiment(data="moons", **settings):
@@ -249,3 +251,34 @@ def test_odd_columns_have_axes(column):
 )
 def test_the_total_weight_is_spelt_far_below_the_least_float(log, words):
     assert total_words(log) == words
+
+
+def lesson_round(lesson, step, round):
+    address = read_link(load_lessons()[lesson].steps[step - 1].link).address
+    return inside(Experiment(load(address.dataset), address.settings), round)
+
+
+def test_what_is_boosting_tells_of_its_own_trees_and_weights():
+    assert next(iter(load_lessons())) == "what-is-boosting"
+    rounds = [lesson_round("what-is-boosting", 1, round) for round in (1, 2, 3, 4)]
+    first = rounds[0].tree
+    assert (first.question[0], first.rows[1], first.step[1]) == ("up < 32", 12, -1)
+    assert rounds[0].rows.before[0] < 0 < first.step[2] < 0.3
+    train = rounds[1].rows.query("split == 'train'")
+    wrong = train[(train.before > 0) != train.label]
+    assert set(wrong.row) == set(train.nlargest(16, "weight").row) > {12}
+    assert (set(wrong.label), rounds[1].tree.question[0], rounds[1].tree.step[2]) == ({0}, "up < 75", -1)
+    boxed = pd.DataFrame([each.rows.loc[12] for each in rounds])
+    assert (boxed.after > 0).tolist() == [True, True, True, False]
+    assert boxed.weight.is_monotonic_increasing
+    assert boxed.weight.iloc[-1] == rounds[3].rows.weight.max()
+
+
+def test_one_wrong_label_tells_of_its_own_weights():
+    clean = lesson_round("one-wrong-label", 1, 1).rows
+    rounds = [lesson_round("one-wrong-label", 3, round).rows for round in range(1, 31)]
+    assert np.flatnonzero(clean.label != rounds[0].label).tolist() == [29]
+    assert (rounds[0].split == "train").sum() == (rounds[0].split == "test").sum() == 44
+    assert rounds[0].after[29] < 0
+    assert [rounds[0].weight[29], rounds[3].weight[29]] == pytest.approx([0.02, 0.33], abs=0.03)
+    assert all(each.weight[29] >= each.weight.nlargest(3).min() for each in rounds[1:])

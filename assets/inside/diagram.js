@@ -46,7 +46,13 @@ function fitting(tree, top, width, height) {
  * @type {(sheet: Sheet, shown: import("./recording.js").Shown, top: number) => SVGElement}
  */
 export function diagramOf(sheet, { recording: { given }, round: { tree, leaves }, row }, top) {
-  const { pen, unit, font, colourOf } = sheet;
+  const { pen, font, colourOf } = sheet;
+  // It shrinks until two questions in a row fit, and a tree of one question may grow.
+  const greatest = sheet.unit * (tree.length === 3 ? 1.3 : 1);
+  const unit = Math.max(
+    0.75,
+    Math.min(greatest, sheet.width / (4.5 * LEAF_WIDTH), sheet.height / (3 * LEVEL_HEIGHT)),
+  );
   const [width, height] = [sheet.width / unit, sheet.height / unit];
   const drawing = shape("svg", {
     width: sheet.width,
@@ -58,9 +64,13 @@ export function diagramOf(sheet, { recording: { given }, round: { tree, leaves }
   const placed = fitting(tree, top, width, height);
   const column = Math.min(width / placed[0].room, 190);
   const deepest = Math.max(1, ...placed.map(({ depth }) => depth));
-  const drop = Math.min(110, (height - 52) / deepest);
+  const drop = Math.max(0, Math.min(110, (height - 52) / deepest));
+  const first = 20 + 0.4 * (height - 52 - deepest * drop);
   /** @type {(each: Placed) => number[]} */
-  const centre = ({ place, depth }) => [width / 2 + (place - placed[0].room / 2) * column, 20 + depth * drop];
+  const centre = ({ place, depth }) => [
+    width / 2 + (place - placed[0].room / 2) * column,
+    first + depth * drop,
+  ];
   /** @type {(node: number) => boolean} */
   const isOnPath = (node) => leadsTo(tree, node, leaves[row]);
 

@@ -2,7 +2,7 @@
 import { all, closest, one, setText } from "../player/dom.js";
 import { count } from "../player/format.js";
 import { toast } from "../player/overlays.js";
-import { boxOf, placeOfRow, regionOf } from "./maps.js";
+import { boxOf, placeOfRow, proportioned, regionOf } from "./maps.js";
 import { styleAt } from "./sheet.js";
 
 /** @typedef {import("./view.js").InsideView} InsideView */
@@ -18,7 +18,7 @@ function spotOf(event) {
   if (!node) return null;
   const { left, top, width, height } = node.getBoundingClientRect();
   const name = /** @type {PictureName} */ (closest(event, "[data-picture]")?.dataset.picture);
-  const box = boxOf({ width, height, unit: styleAt(node).unit });
+  const box = boxOf(proportioned({ width, height, unit: styleAt(node).unit }));
   return { name, box, x: event.clientX - left, y: event.clientY - top };
 }
 /** @typedef {{name: PictureName, box: Box, x: number, y: number}} Spot */

@@ -5,10 +5,20 @@ import { CHANGED, effectOf, LEFT_OUT, leadsTo, WRONG } from "./recording.js";
 import { circle, cross, dot, line, stroke, write } from "./sheet.js";
 
 /** @typedef {import("./recording.js").Shown} Shown */
+/** @typedef {{at: number[], radius: number}} Dot */
 
 const STRONGEST = 0.36; // the opacity of a sure score
 const [LEAST_RADIUS, GREATEST_RADIUS] = [1.1, 24];
 const LANE = 0.36; // of a strip's height, for each side's rows
+
+/**
+ * Type and dots grow with the page's type, but not so far that they crowd a small picture.
+ * @type {<Sized extends Pick<Sheet, "width" | "height" | "unit">>(sheet: Sized) => Sized}
+ */
+export const proportioned = (sheet) => ({
+  ...sheet,
+  unit: Math.min(sheet.unit, Math.max(0.85, Math.min(sheet.width / 280, sheet.height / 220))),
+});
 
 /** Where the axes are. @type {(sheet: Pick<Sheet, "width" | "height" | "unit">) => Box} */
 export function boxOf({ width, height, unit }) {
@@ -46,8 +56,8 @@ export function paintPicture(sheet, name, shown, isGone = () => false) {
     paintAxes(sheet, box, maps.axes);
     if (name === "tree") outlineLeaves(sheet, shown, box);
   } else paintStrip(sheet, name, shown, box);
-  paintRows(sheet, name, shown, box, isGone);
-  if (maps && name === "tree") labelLeaves(sheet, shown, box);
+  const dots = paintRows(sheet, name, shown, box, isGone);
+  if (maps && name === "tree") labelLeaves(sheet, shown, box, dots);
   if (maps && shown.lit !== null) {
     const { x, y, width, height } = regionOf(shown.round.tree[shown.lit], box);
     sheet.pen.beginPath();
@@ -73,22 +83,20 @@ function shade(sheet, name, { recording: { given }, round }, box) {
   const [colours, image] = [pixelsOf(palette, sheet.colourOf), new ImageData(width, height)];
   const pixels = new Uint32Array(image.data.buffer);
   const [across, down] = [box.width / width, box.height / height];
-  const border = new Path2D();
+  let border = "";
   for (let at = 0; at < shades.length; at++) {
     const [column, row, side] = [at % width, height - 1 - Math.floor(at / width), shades[at] >> 7];
     pixels[row * width + column] = colours[shades[at]];
-    if (column && side !== shades[at - 1] >> 7)
-      border.rect(box.x + column * across, box.y + row * down, 0, down);
-    if (at >= width && side !== shades[at - width] >> 7) {
-      border.rect(box.x + column * across, box.y + (row + 1) * down, across, 0);
-    }
+    const [x, y] = [box.x + column * across, box.y + (row + 1) * down];
+    if (column && side !== shades[at - 1] >> 7) border += `M${x},${y}v${-down}`;
+    if (at >= width && side !== shades[at - width] >> 7) border += `M${x},${y}h${across}`;
   }
   cells ??= canvas(width, height);
   Object.assign(cells.canvas, { width, height });
   cells.putImageData(image, 0, 0);
   sheet.pen.imageSmoothingEnabled = false;
   sheet.pen.drawImage(cells.canvas, box.x, box.y, box.width, box.height);
-  if (name !== "tree") stroke(sheet, "muted", 0.8, border);
+  if (name !== "tree") stroke(sheet, "muted", 1, new Path2D(border));
 }
 
 /** @type {(sheet: Sheet, box: Box, axes: MapAxis[]) => void} */
@@ -96,9 +104,10 @@ export function paintAxes(sheet, box, [across, up]) {
   const { pen, unit } = sheet;
   /** @type {(axis: MapAxis, length: number, tickAt: number, titleAt: number) => void} */
   function label({ title, ticks }, length, tickAt, titleAt) {
-    for (const [share, words] of ticks) {
+    const shown = ticks.filter((_, at) => at % 2 === 0 || length / ticks.length > 27 * unit);
+    for (const [share, words] of shown) {
       const align = share < 0.04 ? "left" : share > 0.96 ? "right" : "center";
-      write(sheet, words, share * length, tickAt * unit, { align, most: length / ticks.length - 4 });
+      write(sheet, words, share * length, tickAt * unit, { align, most: length / shown.length - 2 });
     }
     write(sheet, title, length / 2, titleAt * unit, { size: 11.5, weight: 550, most: length });
   }
@@ -111,6 +120,12 @@ export function paintAxes(sheet, box, [across, up]) {
   pen.rotate(-Math.PI / 2);
   label(up, box.height, -8, -22);
   pen.restore();
+}
+
+/** Squared paper, to show where one may draw. @type {(sheet: Sheet, box: Box, axes: MapAxis[]) => void} */
+export function paintGrid(sheet, box, [across, up]) {
+  for (const [share] of across.ticks) line(sheet, [within(box, share, 0), within(box, share, 1)], "grid", 1);
+  for (const [share] of up.ticks) line(sheet, [within(box, 0, share), within(box, 1, share)], "grid", 1);
 }
 
 /** @type {(node: TreeNode, box: Box) => Box} */
@@ -128,17 +143,35 @@ function outlineLeaves(sheet, { round }, box) {
   stroke(sheet, "muted", round.tree.length > 31 ? 0.4 : 0.8);
 }
 
-/** @type {(sheet: Sheet, shown: Shown, box: Box) => void} */
-function labelLeaves(sheet, { recording: { given }, round }, box) {
+/**
+ * Each label goes where it hides the least of the dots.
+ * @type {(sheet: Sheet, shown: Shown, box: Box, dots: Dot[]) => void}
+ */
+function labelLeaves(sheet, { recording: { given }, round }, box, dots) {
   const { pen, unit } = sheet;
   for (const node of round.tree.filter(({ leaves }) => leaves === 1)) {
     const { x, y, width, height } = regionOf(node, box);
     const isTall = width < 42 * unit;
     if (Math.min(width, height) < 15 * unit || Math.max(width, height) < 44 * unit) continue;
     const { words, lean } = effectOf(node, given.boosts);
+    const [across, down] = (isTall ? [9, 22] : [22, 9]).map((each) => each * unit);
+    const places = [0.5, 0, 1].flatMap((along) =>
+      [0, 1, 0.5].map((way) => [
+        x + width / 2 + (along - 0.5) * Math.max(0, width - 2.3 * across),
+        y + height / 2 + (way - 0.5) * Math.max(0, height - 2.6 * down),
+      ]),
+    );
+    const hidden = places.map(([left, top]) =>
+      dots
+        .filter(
+          ({ at, radius }) =>
+            Math.abs(at[0] - left) < across + radius && Math.abs(at[1] - top) < down + radius,
+        )
+        .reduce((area, { radius }) => area + radius ** 2, 0),
+    );
+    const [left, top] = places[hidden.indexOf(Math.min(...hidden))];
     pen.save();
-    // At the top of its region, where it hides the fewest dots.
-    pen.translate(x + width / 2, y + Math.min(height / 2, (isTall ? 26 : 13) * unit));
+    pen.translate(left, top);
     if (isTall) pen.rotate(-Math.PI / 2);
     write(sheet, words, 0, 0, {
       colour: given.sides[Number(lean > 0)][1],
@@ -185,19 +218,19 @@ function paintStrip(sheet, name, { recording: { given }, round }, box) {
 
 /** The radius of a dot of the usual weight. @type {(sheet: Sheet, box: Box, dots: number) => number} */
 export const usualRadius = ({ unit }, { width, height }, dots) =>
-  Math.max(1.5 * unit, Math.min(4.5 * unit, 0.19 * Math.sqrt((width * height) / dots)));
+  Math.max(1.5 * unit, Math.min(6 * unit, 0.18 * Math.sqrt((width * height) / dots)));
 
 /** @type {(sheet: Sheet, name: PictureName, shown: Shown, box: Box, row: number) => number} */
 function radiusOf(sheet, name, { recording: { given }, round }, box, row) {
   const usual = usualRadius(sheet, box, given.rows.trained);
   if (row >= given.rows.trained) return 0.8 * usual;
   if (name === "after" || !round.tree.length) return usual;
-  const scale = Math.min(sheet.unit, box.width / 300);
+  const scale = Math.min(box.width / 300, box.height / 250);
   const sized = usual * Math.sqrt(round.weights[row] / given.equal_weight);
   return Math.max(LEAST_RADIUS * sheet.unit, Math.min(GREATEST_RADIUS * scale, sized));
 }
 
-/** @type {(sheet: Sheet, name: PictureName, shown: Shown, box: Box, isGone: (row: number) => boolean) => void} */
+/** @type {(sheet: Sheet, name: PictureName, shown: Shown, box: Box, isGone: (row: number) => boolean) => Dot[]} */
 function paintRows(sheet, name, shown, box, isGone) {
   const { recording, round, lit } = shown;
   const { rows, classes } = recording.given;
@@ -217,7 +250,7 @@ function paintRows(sheet, name, shown, box, isGone) {
       ? 0.16
       : 1;
   for (const { row, colour, radius, isTest, at } of dots) {
-    sheet.pen.globalAlpha = strength(row) * (isTest ? 0.5 : 0.9);
+    sheet.pen.globalAlpha = strength(row) * (isTest ? 0.62 : 0.9);
     if (isTest) {
       circle(sheet, ...at, radius);
       stroke(sheet, colour, 0.9);
@@ -233,6 +266,7 @@ function paintRows(sheet, name, shown, box, isGone) {
     stroke(sheet, round.flags[row] & WRONG ? "star" : "ink", ringWidth);
   }
   sheet.pen.globalAlpha = 1;
+  return dots;
 }
 
 /** @type {(sheet: Sheet, name: PictureName, shown: Shown, box: Box) => void} */

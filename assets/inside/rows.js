@@ -70,8 +70,8 @@ export function rowWords({ recording: { given, flipped }, round: { values }, row
   return [title, `${before} ${step.replace(/^([+−]?)/, (sign) => `${sign || "+"} `)} ${equals} ${after}`];
 }
 
-/** While a lesson asks for a prediction, the rounds ahead would give the answer away. */
-const isVeiled = () => Boolean(document.querySelector(".veiled"));
+/** In a lesson, the rounds ahead would give the next answer away. */
+const hidesAhead = () => Boolean(document.querySelector(".in-lesson"));
 
 /** The share of the way along a logarithmic axis of rounds, as on the player. */
 const along = (/** @type {number} */ round, /** @type {number} */ rounds) =>
@@ -82,7 +82,7 @@ export function paintHistory(sheet, { recording, round, row }) {
   const { pen, width, height, unit, colourOf } = sheet;
   const { given, rounds } = recording;
   const now = rounds.indexOf(round.round);
-  const { scores, weights } = recording.history(row, isVeiled() ? now + 1 : rounds.length);
+  const { scores, weights } = recording.history(row, hidesAhead() ? now + 1 : rounds.length);
   const hasWeights = weights.some(Boolean);
   const [left, right, bottom] = [40 * unit, width - 8 * unit, height - 16 * unit];
   const xs = rounds.map((each) => left + (right - left) * along(each, given.rounds));
@@ -142,7 +142,7 @@ export function paintHistory(sheet, { recording, round, row }) {
 export function paintTotal(sheet, { recording: { given }, round }) {
   const { width, height, unit } = sheet;
   const known = given.frames.filter(
-    (frame) => frame.log_total !== null && !(isVeiled() && frame.round > round.round),
+    (frame) => frame.log_total !== null && !(hidesAhead() && frame.round > round.round),
   );
   const totals = known.map((frame) => frame.log_total ?? 0);
   const [low, high, margin] = [Math.min(...totals), Math.max(...totals), 4 * unit];

@@ -2,7 +2,7 @@
 import { all, canvas, one, setText } from "../player/dom.js";
 import { count } from "../player/format.js";
 import { diagramOf } from "./diagram.js";
-import { boxOf, paintAxes, paintPicture, usualRadius } from "./maps.js";
+import { boxOf, paintAxes, paintGrid, paintPicture, proportioned, usualRadius } from "./maps.js";
 import { signed, unpack } from "./recording.js";
 import { fillHeaviest, fillKey, paintHistory, paintTotal, rowWords } from "./rows.js";
 import { sheetOf, styleAt } from "./sheet.js";
@@ -12,6 +12,7 @@ import { sheetOf, styleAt } from "./sheet.js";
 
 /** @type {PictureName[]} */
 export const PICTURES = ["before", "tree", "after"];
+const NO_ROW = -1;
 const BLANK = "Paint some orange points, and some blue ones.";
 
 export class InsideView {
@@ -96,9 +97,11 @@ export class InsideView {
     if (before?.round.round !== shown.round.round) [this.opened, this.lit] = [[], null];
     if (before?.round.tree.length !== shown.round.tree.length) this.lit = null;
     shown.lit = this.lit;
+    if (this.pad && this.state.row === null) shown.row = NO_ROW;
     this.shown = shown;
     const needs = this.pad?.state.needs;
-    root.dataset.mode = needs ? "unfinished" : this.pad ? "drawing" : "";
+    if (this.pad) root.dataset.drawing = needs ? "unfinished" : "learnt";
+    else delete root.dataset.drawing;
     this.#narrate(root, shown);
     this.#paintPictures(shown);
     if (needs) return;
@@ -137,7 +140,7 @@ export class InsideView {
       "#diagram-hint": round.tree.length ? "" : titles.diagram || "No tree was added in this round.",
     };
     for (const [selector, text] of Object.entries(words)) setText(one(selector, root), text);
-    one(".total", root).hidden = Boolean(needs) || given.frames[0].log_total === null;
+    one(".total", root).hidden = given.frames[0].log_total === null;
     this.#ifChanged("key", [given], () => fillKey(one(".dot-key", root), given));
   }
 
@@ -147,15 +150,17 @@ export class InsideView {
     const changes = pad?.changes();
     const { numbers, trained } = shown.recording.given.rows;
     for (const name of PICTURES) {
-      const sheet = sheetOf(one(`#${name}-map`), this.#style);
-      if (!sheet) continue;
+      const whole = sheetOf(one(`#${name}-map`), this.#style);
+      if (!whole) continue;
+      const sheet = proportioned(whole);
       const box = boxOf(sheet);
       if (pad?.state.needs) {
+        paintGrid(sheet, box, pad.state.axes);
         paintAxes(sheet, box, pad.state.axes);
-        pad.paint(sheet, box, pad.points, 4.5 * sheet.unit);
+        pad.paint(sheet, box, pad.points, usualRadius(sheet, box, pad.points.length / 2));
         continue;
       }
-      paintPicture(sheet, name, shown, (row) => Boolean(changes?.isGone(numbers[row])));
+      paintPicture(sheet, name, shown, (row) => row === NO_ROW || Boolean(changes?.isGone(numbers[row])));
       pad?.paint(sheet, box, changes?.added ?? [], usualRadius(sheet, box, trained));
     }
   }
@@ -172,6 +177,9 @@ export class InsideView {
 
   /** @param {Shown} shown */
   #drawRows(shown) {
+    const total = sheetOf(one("#inside .total canvas"), this.#style);
+    if (total) paintTotal(total, shown);
+    if (shown.row === NO_ROW) return;
     const [title, sum] = rowWords(shown);
     setText(one("#row-title"), title);
     setText(one("#row-sum"), sum);
@@ -181,11 +189,8 @@ export class InsideView {
       setText(one(`#${name}-value`), whose + signed(round.values[name][row]));
     }
     fillHeaviest(one("#heaviest"), shown);
-    const [history, total] = ["#history", "#inside .total canvas"].map((each) =>
-      sheetOf(one(each), this.#style),
-    );
+    const history = sheetOf(one("#history"), this.#style);
     if (history) paintHistory(history, shown);
-    if (total) paintTotal(total, shown);
   }
 
   /**

@@ -97,7 +97,7 @@ def load(name: str) -> Dataset:
         np.zeros(2, bool),
         CLASSES[: y.max() + 1],
         "colour",
-        "Points drawn by hand. They are kept in the link, and nowhere else.",
+        "A drawing. Its points are kept in the link, and nowhere else.",
         source=name,
         limits=(0.0, EXTENT),
         row_keys=across * SIDE + up,

@@ -26,6 +26,8 @@ def small_picture(outcome: Outcome, frames: Frames) -> Picture:
         hovermode="closest",
     )
     path = planes.trajectory(runs, spaced_rounds(runs.rounds, MOST_ROUNDS), 0.7)
+    # There is no room for a legend, so of the marks only the star is kept.
+    path = [trace for trace in path if trace.get("marker", {}).get("symbol", "star") == "star"]
     scores = close_up.histogram(outcome)
     ends = {"tickvals": [-1, 0, 1], "ticktext": ["−", "the rows' scores", "+"], "showgrid": False}
     scores["figure"]["layout"] = layout(
@@ -39,4 +41,5 @@ def small_picture(outcome: Outcome, frames: Frames) -> Picture:
     places = {round: place for place, round in enumerate(told, 1)}
     whole["sentences"] = [("one of the later rounds.", ""), *told.values()]
     whole["situations"] = [places.get(round, 0) for round in range(1, runs.rounds + 1)]
+    whole["legend"] = []
     return whole

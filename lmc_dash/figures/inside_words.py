@@ -44,10 +44,10 @@ def titles(replay: Replay, has_trees: bool, is_sample: bool) -> Titles:
     unit = replay.learner.words.round
     about = Titles(
         unit=unit,
-        before="The score so far. The harder a row, the larger its dot.",
-        step="Fitted to the large dots. Each leaf adds one step.",
+        before="The score so far. Hard rows are drawn large.",
+        step="Fitted to the large dots: a step for each leaf.",
         step_title="This tree",
-        after="The new score. Ringed rows have changed side.",
+        after="The new score. Ringed rows changed side.",
         diagram="",
         rows="Heaviest rows",
     )
@@ -83,10 +83,10 @@ def narration(inside: Inside, sides: Sides, has_trees: bool) -> tuple[str, str]:
         f"and on {int(tested.sum()):,} of {_rows(len(tested), 'test ')}."
     )
     unit = inside.replay.learner.words.round.capitalize()
-    return f"{unit} {inside.round:,}: {_aim(inside, has_trees)}", f"{change} {state}"
+    return f"{unit} {inside.round:,}: {_aim(inside, int(was_wrong.sum()), has_trees)}", f"{change} {state}"
 
 
-def _aim(inside: Inside, has_trees: bool) -> str:
+def _aim(inside: Inside, wrong: int, has_trees: bool) -> str:
     if inside.grown is None:
         return "the learner has stopped, and adds no tree." if has_trees else "the scores move, with no tree."
     weights = inside.grown.weights
@@ -94,7 +94,11 @@ def _aim(inside: Inside, has_trees: bool) -> str:
         return f"a tree of its own, on a random draw of {_rows(int(np.count_nonzero(weights)))}."
     carriers = carrying_half(weights)
     if carriers > SPREAD * len(weights):
-        return "the weight is spread out, so the tree aims at all the rows."
+        if inside.round == 1 or not wrong:
+            return "no row stands out, so the tree aims at them all."
+        if wrong == 1:
+            return "the one wrong row weighs most, so the tree aims at it."
+        return f"the {wrong:,} wrong rows weigh most, so the tree aims at them."
     if carriers == 1:
         return f"the tree aims at the one row that carries {weights.max():.0%} of the weight."
     return f"the tree aims at the {carriers:,} rows that carry half of the weight."

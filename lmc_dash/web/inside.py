@@ -110,7 +110,7 @@ def _pad(link: Link) -> Pad | None:
         return None
     needs = drawing.lacking(points)
     if _is_unfinished(link):
-        needs = f"It takes at least {needs} to learn." if needs else "Add a point to start."
+        needs = f"The model needs at least {needs or '1 more point'}. Drag to paint, or click for one point."
     colours = class_colours(len(drawing.CLASSES))
     ticks = [(each / drawing.EXTENT, f"{each:g}") for each in round_numbers(0, drawing.EXTENT, 5)]
     return Pad(
@@ -133,6 +133,8 @@ def draw(scene: Scene) -> Parts:
 
 
 def export(scene: Scene, kind: str, paused_at: int | None) -> str | bytes:
+    if _is_unfinished(scene.link):
+        raise InputError("The drawing has too few points.")
     if kind != "html":
         return explore.export(scene, kind, paused_at)
     link, (outcome,) = scene.link, filter(None, scene.outcomes)
