@@ -7,9 +7,9 @@ from dash import dcc, html
 from lmc_dash import Settings, components, run
 from lmc_dash.components import tables
 from lmc_dash.components.icons import DRAWINGS
-from lmc_dash.figures.comparison import SERIES_SYMBOLS
 from lmc_dash.figures.marks import STYLES
 from lmc_dash.figures.picture import picture
+from lmc_dash.figures.series import series_style
 from lmc_dash.theory.claims import CLAIMS
 
 MARKUP = """</script><img src=x onerror="alert('x')"> & co"""
@@ -78,7 +78,9 @@ def test_every_part_is_filled_and_a_prefix_keeps_ids_apart(heart):
 
 
 def test_every_symbol_and_verdict_has_an_icon():
-    assert {style.symbol for style in STYLES.values()} | set(SERIES_SYMBOLS) <= set(DRAWINGS)
+    assert {style.symbol for style in STYLES.values()} | {series_style(n).symbol for n in range(28)} <= set(
+        DRAWINGS
+    )
     verdicts = ["holds", "in part", "fails", "unclear", "does not apply", "holds"]
     checks = {name: {"verdict": each, "evidence": "."} for name, each in zip(CLAIMS, verdicts, strict=True)}
     icons = re.findall(r"icon-([\w-]+)", components.render(tables.claims(checks)))

@@ -128,8 +128,8 @@ def test_every_control_of_the_default_site_leads_to_a_page():
     hrefs = {
         link.href(**{name: value})
         for link in plan.cells
-        for name in plan.controls(link)
-        for value in plan.axes[name]
+        for name, values in plan.controls(link).items()
+        for value in values
     }
     assert len(hrefs) > 100
     assert {site.link(href) for href in hrefs} <= set(plan.links)

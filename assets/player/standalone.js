@@ -1,7 +1,6 @@
 // Starts a page that holds all it needs: an exported file, or a notebook's cell.
 import { one } from "./dom.js";
-import { inflate } from "./layers.js";
-import { play } from "./static.js";
+import { play, startPlotly } from "./static.js";
 
 /** @type {{content: Content, round: number | null, plotly: string, extra: Attributes}} */
 export const given = JSON.parse(one("#given").textContent);
@@ -13,6 +12,5 @@ if (document.body.classList.contains("cell")) {
   new ResizeObserver(fit).observe(document.body);
 }
 
-const text = new TextDecoder().decode(await inflate({ deflated: given.plotly }));
-document.head.append(Object.assign(document.createElement("script"), { text }));
+await startPlotly({ deflated: given.plotly });
 export const player = await play(one("#results"), given.content, given.round);

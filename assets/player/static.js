@@ -1,5 +1,6 @@
 // The player in a page with no Dash. Its parts are the same components, which Python has rendered and escaped.
 import { one } from "./dom.js";
+import { inflate } from "./layers.js";
 import { Player } from "./player.js";
 import { CONFIG } from "./plots.js";
 
@@ -14,6 +15,12 @@ export const staticHost = {
     await Plotly.react(one("div", graph), data, layout, CONFIG);
   },
 };
+
+/** @param {{deflated: string}} library */
+export async function startPlotly(library) {
+  const text = new TextDecoder().decode(await inflate(library));
+  document.head.append(Object.assign(document.createElement("script"), { text }));
+}
 
 /**
  * Plays content from its start, or shows it paused at a round.

@@ -7,7 +7,7 @@ import { connectPresenting } from "../page/present.js";
 import { all, closest, one } from "../player/dom.js";
 import { inflate } from "../player/layers.js";
 import { Player } from "../player/player.js";
-import { staticHost } from "../player/static.js";
+import { startPlotly, staticHost } from "../player/static.js";
 import { lookUp } from "./lookup.js";
 import { address } from "./snippets.js";
 
@@ -176,6 +176,7 @@ addEventListener("change", (event) => {
 addEventListener("keydown", ({ key }) => key === "Escape" && one("#exporting").removeAttribute("open"));
 addEventListener("popstate", () => open("load"));
 cursor.onSettle(writePlace);
+await startPlotly(/** @type {HTMLElement & Packed} */ (one("#plotly")));
 connectLessons(player);
 connectPresenting(edit);
 connectExports(player, () => shown && { query: "", name: shown.name }, notify);

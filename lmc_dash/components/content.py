@@ -41,7 +41,7 @@ def content(picture: Picture, row_names: Sequence[Any] | None = None, prefix: st
     sentences = picture.get("sentences") or [(headline, SIDE_BY_SIDE)]
     unit = picture.get("unit", "round").capitalize()
     widest_round = re.sub(r"\d", "0", f"{max(picture['rounds'], 100):,}")
-    marks = [_mark(mark) for mark in picture.get("legend", [])]
+    marks: list[Any] = [_mark(mark) for mark in picture.get("legend", [])]
     parts = {
         "room": room(sentences, "" if still else f"{unit} {widest_round}: "),
         "aside": picture.get("aside") or [],

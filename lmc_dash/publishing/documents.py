@@ -8,7 +8,7 @@ from dash import html
 from lmc_dash import components
 from lmc_dash.components import attributes
 from lmc_dash.components.document import ASSETS, PLOTLY, SHEETS, document, import_map, script_json, styles
-from lmc_dash.publishing.pages import ABOUT, HOME, relinked, tabs
+from lmc_dash.publishing.pages import ABOUT, HOME, as_script, relinked, tabs
 from lmc_dash.publishing.plan import Plan
 from lmc_dash.web import frame, pages, sharing, status
 from lmc_dash.web.app import STYLE_SHEETS
@@ -32,9 +32,10 @@ def files(site: Site, plan: Plan, index: dict[str, Any]) -> dict[str, bytes]:
         ABOUT: _reading(plan, "", "About", components.render(_about(site, plan)), "site/about.js"),
     }
     assets = [*ASSETS.rglob("*.css"), *ASSETS.glob("vendor/*.woff2"), *ASSETS.glob("vendor/*.LICENSE")]
-    return {name: markup.encode() for name, markup in written.items()} | {
-        pages.asset_url(path.relative_to(ASSETS).as_posix()): path.read_bytes()
-        for path in (*assets, ASSETS / PLOTLY)
+    return {
+        **{name: markup.encode() for name, markup in written.items()},
+        **{pages.asset_url(path.relative_to(ASSETS).as_posix()): path.read_bytes() for path in assets},
+        pages.asset_url(PLOTLY): as_script((ASSETS / PLOTLY).read_bytes()),
     }
 
 
@@ -54,7 +55,7 @@ def _explorer(plan: Plan, index: dict[str, Any]) -> str:
     masthead = frame.masthead(tabs(plan, ""), sharing.actions())
     body = relinked(components.render(html.Div([masthead, html.Main(main)], id="app", className="app")))
     body += f'<script id="index" type="application/json">{script_json(index)}</script>'
-    body += components.render(html.Script(src=pages.asset_url(PLOTLY)))
+    body += components.render(html.Script(id="plotly", src=pages.asset_url(PLOTLY)))
     own = [name for view in VIEWS.values() for name in view.assets]
     sheets = [*SHEETS, *STYLE_SHEETS, *(name for name in own if name.endswith(".css")), "site.css"]
     scripts = _scripts("site/main.js", *(name for name in own if name.endswith(".js")))

@@ -31,6 +31,10 @@ def relinked(markup: str) -> str:
     return SERVED_ADDRESS.sub(lambda link: link[1] + (HOME if link[2] == "./" else f"{link[2]}.html"), markup)
 
 
+def as_script(data: bytes) -> bytes:
+    return f'document.currentScript.deflated = "{deflated(data)}";\n'.encode()
+
+
 def tabs(plan: Plan, current: str) -> list[html.A]:
     """The dashboard's, but each opens its view's first page: most other settings are not on the site."""
     offered = {f"to-{name}" for name in (*plan.homes, *frame.READING)}
@@ -42,7 +46,7 @@ class Pages:
         self._site, self._plan, self._write = site, plan, write
         self._drawings: dict[str, str] = {}  # by the part of a link that the picture depends on
         self._files: dict[Link, list[str]] = {}
-        names = plan.axes["dataset"]
+        names = {name for axes in plan.axes.values() for name in axes["dataset"]}
         titles = {name: words for group in site.library.menu(None).values() for name, words in group}
         self._titles = {name: titles.get(name) or site.library.load(name).name for name in names}
 
@@ -98,24 +102,22 @@ class Pages:
         }
 
     def _controls(self, scene: Scene) -> list[Any]:
-        link, chosen = scene.link, self._plan.controls(scene.link)
-        facts = sidebar.facts(scene.chosen)
-        if "dataset" in chosen:
-            data = self._chooser(link, "dataset", self._titles, chosen.pop("dataset"))
-        else:
-            data = html.B(scene.chosen.dataset.name)
-        label = html.Span("Data set", className="label")
-        controls = [_control("dataset", [label, data, html.Div(facts, id="facts", className="hint")])]
-        for name, value in chosen.items():
-            spec, words = SPECS[name], sidebar.CHOICE_WORDS.get(name, {})
-            words = {"0": "off", "1": "on"} if spec.kind is bool else words
-            options = {each: words.get(each, each) for each in self._plan.axes[name]}
+        link, offered = scene.link, self._plan.controls(scene.link)
+        titles = {name: self._titles[name] for name in offered.pop("dataset", ())}
+        data = self._chooser(link, "dataset", titles) if titles else html.B(scene.chosen.dataset.name)
+        facts = html.Div(sidebar.facts(scene.chosen), id="facts", className="hint")
+        controls = [_control("dataset", [html.Span("Data set", className="label"), data, facts])]
+        for name, values in offered.items():
+            spec = SPECS[name]
+            words = {"0": "off", "1": "on"} if spec.kind is bool else sidebar.CHOICE_WORDS.get(name, {})
+            chooser = self._chooser(link, name, {value: words.get(value, value) for value in values})
             label = html.Span(components.term(spec.label, spec.help), className="label")
-            controls.append(_control(name, [label, self._chooser(link, name, options, value)]))
+            controls.append(_control(name, [label, chooser]))
         return controls
 
-    def _chooser(self, link: Link, name: str, options: dict[str, str], chosen: str) -> html.Div | html.Select:
-        hrefs = {value: link.href(**self._plan.cells[link] | {name: value}) for value in options}
+    def _chooser(self, link: Link, name: str, options: dict[str, str]) -> html.Div | html.Select:
+        cell = self._plan.cells[link]
+        chosen, hrefs = cell[name], {value: link.href(**cell | {name: value}) for value in options}
         named = attributes(id=name, aria_label=SPECS[name].label if name in SPECS else "Data set")
         is_short = len(options) <= MOST_SEGMENTS and len("".join(options.values())) <= MOST_SEGMENT_LETTERS
         if is_short and name != "dataset":
@@ -134,7 +136,7 @@ class Pages:
         """Named by its content, so that no browser or host keeps an old one under a new index."""
         packed = msgspec.json.encode(value)
         name = hashlib.sha256(packed).hexdigest()[:12]
-        self._write(f"pages/{name}.js", f'document.currentScript.deflated = "{deflated(packed)}";\n'.encode())
+        self._write(f"pages/{name}.js", as_script(packed))
         return name
 
 

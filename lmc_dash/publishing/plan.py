@@ -1,7 +1,7 @@
 """Which links a site holds, and how its controls lead from one to another."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -13,7 +13,7 @@ from lmc_dash.experiment.grid import Grid
 from lmc_dash.settings import DEFAULTS, Settings
 from lmc_dash.web import lesson
 from lmc_dash.web.compare import COMPARE
-from lmc_dash.web.explore import EXPLORE
+from lmc_dash.web.inside import INSIDE
 from lmc_dash.web.links import Link, dataset_name, is_own_data, spelt
 from lmc_dash.web.site import VIEWS, Site, read_link
 
@@ -34,33 +34,34 @@ GRID: dict[str, tuple[Any, ...]] = {
     "rounds": (10, 30, 100),
     "bins": (4, 20, 100),
 }
+INSIDE_DEPTHS = ("1", "2", "3")
 MOST_CELLS = 5000
 
-Cell = dict[str, str]  # a value for each axis of the grid
+Axes = dict[str, tuple[str, ...]]  # each control's values, as a link spells them
 
 
 @dataclass(frozen=True)
 class Plan:
-    axes: dict[str, tuple[str, ...]]
-    cells: dict[Link, Cell]  # the pages that have controls; of each view, the one that it opens on is first
-    links: list[Link]  # every page
+    axes: dict[str, Axes]  # by view
+    cells: dict[Link, dict[str, str]]  # the pages that have controls, with their value on each axis
+    links: list[Link]  # every page; of each view, the one that it opens on is first
 
     @classmethod
     def of(cls, site: Site, grid: Mapping[str, Iterable[Any] | None]) -> "Plan":
-        axes = _axes(site, grid)
-        home = {name: _usual(name, values) for name, values in axes.items()}
-        explored = [home, *(dict(zip(axes, each, strict=True)) for each in product(*axes.values()))]
-        cells = {site.link(urlencode(cell)): cell for cell in explored}
-        by_dataset = [{"dataset": name} for name in (home["dataset"], *axes["dataset"])]
-        sweep = {"view": COMPARE.name, "sweep": "depth", "values": " ".join(axes["depth"])}
-        if len(axes["depth"]) > 1 and site.link(urlencode(home)).address.settings.obeys("depth"):
-            cells |= {site.link(urlencode(home | sweep | cell)): cell for cell in by_dataset}
-        # Any other view has just the example that it opens on: it may show a table's rows.
-        others = [site.link(f"view={name}") for name, view in VIEWS.items() if view not in (EXPLORE, COMPARE)]
+        axes, cells = {}, {}
+        for home, moving in _views(site, _axes(site, grid)):
+            link = site.link(urlencode(home))
+            axes[link.view.name] = moving
+            first = {name: home[name] for name in moving}
+            for cell in (
+                first,
+                *(dict(zip(moving, each, strict=True)) for each in product(*moving.values())),
+            ):
+                cells[site.link(urlencode(home | cell))] = cell
         steps = [site.link(urlencode(_step(place))) for place in lesson.places(site.lessons)]
         compared = [link for link in (*cells, *steps) if link.view is COMPARE]
         opened = [read_link(link.opening(address)) for link in compared for address in link.shown]
-        return cls(axes, cells, list(dict.fromkeys([*cells, *others, *steps, *opened])))
+        return cls(axes, cells, list(dict.fromkeys([*cells, *steps, *opened])))
 
     @property
     def homes(self) -> dict[str, Link]:
@@ -73,11 +74,24 @@ class Plan:
         addresses = [address for link in self.links for address in (link.address, *link.shown)]
         return list(dict.fromkeys((address.dataset, address.choices) for address in addresses))
 
-    def controls(self, link: Link) -> Cell:
-        """The page's value for each control that would lead somewhere."""
-        cell, settings = self.cells.get(link, {}), link.address.settings
-        moving = [name for name in cell if len(self.axes[name]) > 1]
-        return {name: cell[name] for name in moving if name == "dataset" or settings.obeys(name)}
+    def controls(self, link: Link) -> Axes:
+        """The page's controls that would lead somewhere."""
+        axes = self.axes[link.view.name] if link in self.cells else {}
+        obeyed = [name for name in axes if name == "dataset" or link.address.settings.obeys(name)]
+        return {name: axes[name] for name in obeyed if len(axes[name]) > 1}
+
+
+def _views(site: Site, grid: Axes) -> Iterator[tuple[dict[str, str], Axes]]:
+    """For each view, the link that it opens on, and what can be changed in it."""
+    home = {name: _usual(name, values) for name, values in grid.items()}
+    yield home, grid
+    if len(grid["depth"]) > 1 and site.link(urlencode(home)).address.settings.obeys("depth"):
+        sweep = {"view": COMPARE.name, "sweep": "depth", "values": " ".join(grid["depth"])}
+        yield home | sweep, {"dataset": grid["dataset"]}
+    # Inside shows a table's rows, so it gets none of the user's.
+    example = dict(site.link(f"view={INSIDE.name}").pairs)
+    bundled = [name for name in grid["dataset"] if not is_own_data(name)]
+    yield example, {"dataset": tuple(dict.fromkeys([example["dataset"], *bundled])), "depth": INSIDE_DEPTHS}
 
 
 def _step(place: lesson.Place) -> dict[str, Any]:
@@ -85,8 +99,7 @@ def _step(place: lesson.Place) -> dict[str, Any]:
     return {"lesson": place.name, "step": place.number, **answer}
 
 
-def _axes(site: Site, grid: Mapping[str, Iterable[Any] | None]) -> dict[str, tuple[str, ...]]:
-    """Each axis's values, as a link spells them."""
+def _axes(site: Site, grid: Mapping[str, Iterable[Any] | None]) -> Axes:
     settings = Settings.parse({"learner": next(iter(grid.get("learner") or ()), DEFAULTS.learner)})
     asked = GRID | {name: Grid.read({name: values}, settings).values[0] for name, values in grid.items()}
     if (cells := math.prod(map(len, asked.values()))) > MOST_CELLS:

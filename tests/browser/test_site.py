@@ -104,6 +104,11 @@ def test_a_lecturers_lesson_is_played_and_every_tab_opens(visit):
     tab("#comparison").get_by_text("depth 2").click()
     expect(tab("#depth [aria-current=true]")).to_have_text("2")
     expect(tab("#notice")).to_be_hidden()
+    tab("#to-inside").click()
+    tab.wait()("#depth").get_by_text("1").click()
+    tab.wait()("#dataset").select_option("heart")
+    expect(tab.wait()("#inside")).to_be_attached()
+    assert (tab.address["depth"], tab("#notice").is_hidden()) == ("1", True)
     tab("#to-method").click()
     expect(tab("math").first).to_be_visible()
 
