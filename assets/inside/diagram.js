@@ -184,12 +184,13 @@ export function diagramOf(sheet, { recording: { given }, round: { tree, leaves }
     const group = shape("g", { transform: `translate(${centre(each)})`, tabindex: 0, "aria-label": about });
     Object.assign(group.dataset, {
       node: each.node,
-      tip: about,
       kind: !each.isEnd ? "question" : below > 1 ? "closed" : "leaf",
     });
     group.setAttribute("role", group.dataset.kind === "closed" ? "button" : "img");
     group.classList.toggle("on-path", isOnPath(each.node));
     group.append(...(asked && !each.isEnd ? question(each, asked) : end(each)));
+    // A tip covers the nodes below it, so a question has one only if it is cut short.
+    if (each.isEnd || group.textContent.includes("…")) group.dataset.tip = about;
     drawing.append(group);
   }
   return drawing;

@@ -3,7 +3,10 @@ import { until } from "../player/dom.js";
 import { toast } from "../player/overlays.js";
 import { connectDrawing, connectLooking, showTools } from "./input.js";
 import { Pad } from "./pad.js";
+import { unpack } from "./recording.js";
 import { InsideView } from "./view.js";
+
+const LONGEST_WAIT_MS = 1000;
 
 /** @type {InsideView} */
 let view;
@@ -38,11 +41,7 @@ async function draw() {
   const { state, frames } = arrived;
   arrived = {};
   if (!state && !frames) return;
-  const [take] = await Promise.all([
-    frames && view.load(frames),
-    until(() => document.getElementById("inside")),
-  ]);
-  take?.();
+  if (frames) view.play(await Promise.all(frames.map(unpack)));
   if (state) view.state = edit ? state : { ...state, pad: null, query: "" };
   const { pad } = view.state;
   /** @param {string} value */
@@ -50,7 +49,11 @@ async function draw() {
   if (!pad) view.pad = null;
   else if (view.pad) view.pad.adopt(pad);
   else view.pad = new Pad(pad, send, toast);
-  showTools(view);
-  view.refresh();
-  view.watchSizes();
+  // Dash adds the cards in its own time, or never, if the user has gone on to another view.
+  const shown = until(() => document.getElementById("inside")).then(() => {
+    showTools(view);
+    view.refresh();
+    view.watchSizes();
+  });
+  await Promise.race([shown, new Promise((resume) => setTimeout(resume, LONGEST_WAIT_MS))]);
 }

@@ -47,12 +47,9 @@ export class InsideView {
     document.fonts.ready.then(() => this.refresh());
   }
 
-  /** @param {Frames[]} sent */
-  async load(sent) {
-    const recordings = await Promise.all(sent.map(unpack));
-    return () => {
-      [this.#recordings, this.#refused, this.opened, this.lit] = [recordings, 0, [], null];
-    };
+  /** @param {Recording[]} recordings */
+  play(recordings) {
+    [this.#recordings, this.#refused, this.opened, this.lit] = [recordings, 0, [], null];
   }
 
   /** Draws every part afresh, as after a change of size, theme or data. */

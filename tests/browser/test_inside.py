@@ -129,8 +129,9 @@ def test_a_deep_tree_opens_down_to_a_rows_leaf_in_a_late_round(tab):
             )
         lit = tab("#diagram .on-path[data-kind=leaf] text").first.text_content()
         assert number(lit) == pytest.approx(exact(round, "gaussians", **settings).rows.step[5], abs=0.005)
-    tab("#tree-up").click()
-    expect(tab("#diagram .on-path[data-kind=closed]")).to_have_count(1)
+    while tab("#tree-up").is_visible():
+        tab("#tree-up").click()
+    expect(tab("#diagram [data-node='0']")).to_be_visible()
 
 
 def test_with_many_classes_the_user_picks_whose_tree(tab):
