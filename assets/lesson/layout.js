@@ -4,10 +4,9 @@ import { all, one, setText } from "../player/dom.js";
 const SMALL = matchMedia("(max-width: 1060px), (max-height: 540px)");
 const SHRINK = 0.03;
 
-/** @type {(name: string, chosen: Element | null) => void} */
-function mark(name, chosen) {
-  for (const node of all(`[${name}]`)) node.toggleAttribute(name, node === chosen);
-  chosen?.toggleAttribute(name, true);
+/** @type {(name: string, ...chosen: (Element | null)[]) => void} */
+function mark(name, ...chosen) {
+  for (const node of [...all(`[${name}]`), ...chosen]) node?.toggleAttribute(name, chosen.includes(node));
 }
 
 /** @type {(name?: string) => HTMLElement | null} */
@@ -22,16 +21,31 @@ export function arrange(place, isSwapped) {
   const [page, app] = [document.documentElement, one("#app")];
   const subject = place && panelCalled(app.dataset.look);
   const covered = place && panelCalled(place.covered);
+  // A still panel sums up a whole study, and may have the next question's answer.
   const usual = [...all("#surface-panel"), ...all(".panels > .panel")].find(
-    (panel) => panel !== covered && !(app.matches(".veiled") && panel.dataset.kind === "still"),
+    (panel) => panel !== covered && panel.dataset.kind !== "still",
   );
   const second = place && (subject ?? usual ?? null);
   mark("data-subject", subject);
   mark("data-second", second);
   mark("data-covered", covered);
+  const holders = [];
+  for (let node = second?.parentElement; node?.closest(".view"); node = node.parentElement)
+    holders.push(node);
+  mark("data-holds-second", ...holders);
   const isPlaneShown = !second || Boolean(subject) === isSwapped;
-  page.classList.toggle("one-screen", Boolean(place) && (SMALL.matches || app.matches(".present, .embed")));
-  page.classList.toggle("second-shown", !isPlaneShown);
+  // The style sheet could ask with :has(), but would then be matched anew at each of Plotly's changes.
+  const states = {
+    "large-type": app.matches(".present"),
+    "one-screen": place && (SMALL.matches || app.matches(".present, .embed")),
+    "has-subject": subject,
+    "wide-subject": subject && !subject.matches(".panels > *"),
+    "plane-alone": place && !second,
+    "several-planes": place && !subject && app.querySelector("#plane .subplot.x2y2"),
+    "heat-map": place && app.querySelector("#plane .hm"),
+    "second-shown": !isPlaneShown,
+  };
+  for (const [name, isSo] of Object.entries(states)) page.classList.toggle(name, Boolean(isSo));
   const other = isPlaneShown
     ? (second?.querySelector("h2")?.textContent ?? second?.ariaLabel ?? "")
     : "Plane";
