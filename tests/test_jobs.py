@@ -19,7 +19,7 @@ from lmc_dash.errors import InputError
 from lmc_dash.experiment.definition import Experiment, binned
 from lmc_dash.experiment.store import Store
 from lmc_dash.experiment.training import train_run
-from lmc_dash.jobs import Scheduler, get_runs
+from lmc_dash.jobs import Scheduler, get_runs, requests
 from lmc_dash.jobs import scheduler as scheduling
 from lmc_dash.jobs.limits import MB, Limits
 from lmc_dash.jobs.progress import NO_MEMORY
@@ -66,11 +66,13 @@ class Caller:
         self.states, self.stop = [], threading.Event()
         options = {"stop": self.stop, "confirmed": True} | options
         self._call = threads.submit(scheduler.ensure_runs, experiments, self.states.append, **options)
-        eventually(lambda: self.states or self._call.done())
+        eventually(
+            lambda: self._call.done() or any(each.stop is self.stop for each in scheduler._turns.requests)
+        )
 
     @property
     def now(self):
-        return self.states[-1]
+        return eventually(lambda: self.states)[-1]
 
     @property
     def end(self):
@@ -129,7 +131,8 @@ def test_only_missing_runs_are_computed(start, trainer):
     ask, longer = start(), experiment(runs=30)
     ask.scheduler.store.save(longer, {25: made_up_run(longer, 25)})
     assert ask(experiment()).end.done == (20,)
-    assert [each.state for each in ask(experiment(scale="range", runs=10, rounds=50)).states] == ["done"]
+    cached = ask(experiment(scale="range", runs=10, rounds=50))
+    assert [cached.end] == cached.states
     assert ask(longer, experiment(runs=22)).end.done == (30, 22)
     assert sorted(trainer.trained) == [run for run in runs_of(0, 30) if run != (0, 25)]
 
@@ -172,14 +175,15 @@ def test_a_long_run_waits_while_a_newcomer_has_the_core_and_then_goes_on(start, 
     trainer.cores, trainer.batch_seconds, trainer.pace = 1, 10, {0: 0.002, 1: 0.002}
     ask = start()
     long = ask(experiment(runs=1, rounds=1000))
-    eventually(lambda: len(trainer.rounds) > 400)
+    eventually(lambda: len(trainer.rounds) > 600)
     assert ask(experiment(seed=1, runs=1, rounds=20)).end.state == long.end.state == "done"
     first = trainer.rounds.index(1)
     assert trainer.rounds[first : first + 20] == [1] * 20
     assert trainer.rounds.count(0) == 1000
 
 
-def test_users_get_equal_shares_however_many_requests_they_make(start, trainer):
+def test_users_get_equal_shares_however_many_requests_they_make(start, trainer, monkeypatch):
+    monkeypatch.setattr(requests, "FRESH_SECONDS", 0)
     trainer.cores, trainer.pace = 1, dict.fromkeys(range(5), 0.002)
     ask = start()
     for seed in range(5):
@@ -188,13 +192,21 @@ def test_users_get_equal_shares_however_many_requests_they_make(start, trainer):
     assert 0.35 < trainer.rounds[:1000].count(0) / 1000 < 0.65
 
 
+def test_short_requests_finish_one_by_one_in_their_order(start, trainer, monkeypatch):
+    monkeypatch.setattr(requests, "FRESH_SECONDS", 60)
+    trainer.cores, trainer.batch_seconds, trainer.pace = 1, 10, dict.fromkeys(range(3), 0.002)
+    ask = start()
+    assert {each.end.state for each in [ask(experiment(seed=seed, runs=1)) for seed in range(3)]} == {"done"}
+    assert trainer.rounds == sorted(trainer.rounds)
+
+
 def test_memory_is_shared_out_before_runs_begin(start, trainer):
     ask, trainer.stuck = start(max_memory_mb=1000), {0}
     ask(needing(400), user="first")
     second = ask(needing(900, seed=1))
     assert ask(needing(100, seed=2)).end.state == "done"
     third = ask(needing(400, seed=3))  # which would fit, and so keep the second waiting
-    eventually(lambda: len(third.states) > 8)
+    eventually(lambda: len(third.states) > 2)
     assert (trainer.started, second.now.state, third.now.state) == ([0], "queued", "queued")
     trainer.stuck.clear()
     assert second.end.state == third.end.state == "done"
@@ -307,8 +319,8 @@ def test_runs_that_cannot_be_kept_end_in_an_error_not_a_loop(start, trainer, pri
 
 def test_with_no_cores_a_request_waits_and_then_says_why(start, trainer):
     trainer.cores, trainer.trouble = 0, "nobody is here"
-    caller = start(patience_seconds=0.5)(experiment())
-    assert (caller.states[0].state, caller.states[0].message) == ("queued", trainer.trouble)
+    caller = start(patience_seconds=1)(experiment())
+    assert (caller.now.state, caller.now.message) == ("queued", trainer.trouble)
     assert (caller.end.state, caller.end.message) == ("error", trainer.trouble)
 
 

@@ -9,6 +9,7 @@ from itertools import islice
 from lmc_dash.experiment.definition import Experiment
 
 TOGETHER = 12  # experiments of one request that advance side by side; a larger grid fills in by groups
+FRESH_SECONDS = 1.0  # of one core, which is all that most requests need
 
 
 @dataclass
@@ -103,6 +104,7 @@ class Request:
     user: object
     stop: threading.Event
     confirmed: bool
+    began: float = field(default_factory=time.monotonic)
     had_cores: float = field(default_factory=time.monotonic)
     served: float = float("-inf")  # when a batch of its was last computing
     used: float = 0  # core-seconds
@@ -121,6 +123,11 @@ class Request:
     @property
     def is_live(self) -> bool:
         return not (self.failure or self.stop.is_set())
+
+    @property
+    def standing(self) -> float:
+        """The lowest goes first. Fresh requests tie, and so finish one by one rather than all at the end."""
+        return FRESH_SECONDS / 10 if self.used < FRESH_SECONDS else self.recently_used
 
     def next_runs(self) -> tuple[Work, list[int]] | None:
         """Each experiment doubles its runs in turn: curves sharpen together, and data is seldom swapped."""

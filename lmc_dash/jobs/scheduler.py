@@ -15,8 +15,9 @@ from lmc_dash.jobs.requests import Request, Work
 from lmc_dash.jobs.trainers import Trainer
 from lmc_dash.jobs.turns import Turns
 
-REPORT_SECONDS = 0.03  # between reports, for each request there is: each report can make a page draw
-SLOWEST_REPORT_SECONDS = 1.5
+REPORT_SECONDS = 0.03
+CROWD_SECONDS = 0.2  # more for each other request, since each report can make a page draw
+SLOWEST_REPORT_SECONDS = 2.0
 QUEUED_SECONDS = 1.0  # without a turn, before a request is told its place
 TRIAL_SECONDS = 2.0  # of computing, before a request is judged by its estimate
 
@@ -106,7 +107,8 @@ class Scheduler:
                     work.requests.add(request)
                 turns.dispatch()
             while True:
-                request.wake.wait(min(REPORT_SECONDS * len(turns.requests), SLOWEST_REPORT_SECONDS))
+                pause = REPORT_SECONDS + CROWD_SECONDS * max(turns.crowd - 1, 0)
+                request.wake.wait(min(pause, SLOWEST_REPORT_SECONDS))
                 with turns.lock:
                     request.wake.clear()
                     turns.dispatch()

@@ -40,6 +40,10 @@ class Turns:
         return [batch for batch in self._batches if batch.turn.is_set()]
 
     @property
+    def crowd(self) -> int:
+        return sum(request.is_live for request in self.requests)
+
+    @property
     def _memory(self) -> float:
         return self._bytes_per_machine * self._trainer.machines
 
@@ -78,8 +82,8 @@ class Turns:
         by_user: dict[object, float] = defaultdict(float)
         for request in self.requests:
             request.recently_used *= 0.5 ** (elapsed / HALF_LIFE_SECONDS)
-            by_user[request.user] += request.recently_used
-        self.requests.sort(key=lambda request: (by_user[request.user], request.recently_used))
+            by_user[request.user] += request.standing
+        self.requests.sort(key=lambda request: (by_user[request.user], request.standing, request.began))
         return now
 
     def _has_free_core(self, request: Request, now: float) -> bool:
@@ -136,7 +140,7 @@ class Turns:
             work.batches.remove(batch)
             self._batches.remove(batch)
             for request in work.requests:
-                if failure or not request.unfinished or (0 in trained and len(self.requests) == 1):
+                if failure or not request.unfinished or (0 in trained and self.crowd == 1):
                     request.wake.set()
             self.dispatch()
 
