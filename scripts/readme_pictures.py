@@ -1,4 +1,4 @@
-"""Remakes the README's pictures: the product's own GIF export, and a screenshot."""
+"""Remakes the README's pictures: the product's own GIF export, and two screenshots."""
 
 import shutil
 import sys
@@ -15,9 +15,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as home, Server(home) as server, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1366, "height": 768})
-        page.goto(f"{server.url}/?show=runs&round=8")
-        page.wait_for_selector("#status[data-state=done]")
-        page.screenshot(path=ROOT / "docs" / "dashboard.png")
+        for name, query in (("inside", "view=inside&round=7"), ("dashboard", "show=runs&round=8")):
+            page.goto(f"{server.url}/?{query}")
+            page.wait_for_selector("#status[data-state=done]")
+            page.screenshot(path=ROOT / "docs" / f"{name}.png")
         page.click("#export")
         with page.expect_download(timeout=120_000) as download:
             page.click("[data-export=gif]")
