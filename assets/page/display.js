@@ -5,6 +5,7 @@ import { closest, one, setText } from "../player/dom.js";
 /** @type {(id: string, props: Record<string, unknown>) => void} */
 export const setProps = (id, props) => dash_clientside.set_props(id, props);
 
+const STALE_MS = 120;
 /** @type {Record<string, string>} */
 const BUTTON_WORDS = { stopped: "Resume", confirm: "Run", error: "Retry" };
 
@@ -21,6 +22,22 @@ export function showStatus({ state, words, share }) {
   setText(one("#empty-title"), `${words}.`);
   // The buttons share one place, and the keyboard stays there.
   if (hadFocus) document.getElementById(isBusy ? "stop" : state === "done" ? "pin" : "resume")?.focus();
+}
+
+let dimming = 0;
+
+/**
+ * Dims a picture that is behind the link. A stored one comes sooner than this, and is spared the flicker.
+ * @param {boolean} isStale
+ */
+export function showStale(isStale) {
+  if (isStale) {
+    dimming ||= setTimeout(() => document.body.classList.add("stale"), STALE_MS);
+  } else {
+    clearTimeout(dimming);
+    dimming = 0;
+    document.body.classList.toggle("stale", false);
+  }
 }
 
 /** @type {(() => void) | undefined} */

@@ -4,7 +4,7 @@ import { stepOnScreen } from "../lesson/step.js";
 import { playerOnPage } from "../player/dash.js";
 import { closest, one } from "../player/dom.js";
 import { connectControls, editOf, showControls } from "./controls.js";
-import { notify, setProps, showStatus } from "./display.js";
+import { notify, setProps, showStale, showStatus } from "./display.js";
 import { connectExports, copy } from "./exports.js";
 import { Job } from "./job.js";
 import { recall, remember, withPlace, writeAddress } from "./memory.js";
@@ -14,6 +14,7 @@ import { CONTROLS, Requests } from "./requests.js";
 import { connectUploads } from "./upload.js";
 
 const RESTING = 3; // drawing shares the cores with the training, so it rests for some times as long as it took
+const REST_MS = 250; // a slider that is held still for so long gets all its runs
 const WATCH_MS = 500;
 const MOST_LOSSES = 2;
 /** @type {Status} */
@@ -24,7 +25,9 @@ const { cursor } = player;
 const job = new Job((store, data) => setProps(store, { data }));
 const requests = new Requests((request) => {
   askedAt = performance.now();
-  setProps("request", { data: { ...request, remembered: recall(), is_dragging: isDragging } });
+  setProps("request", {
+    data: { ...request, remembered: recall(), is_dragging: isDragging, with_more: withMore },
+  });
 });
 
 /** @type {Answer | null} the last answer */
@@ -36,7 +39,10 @@ let cue = null;
 let isChanging = true; // whether the screen is behind the link
 let keepsRound = false; // whether the last edit asked the player not to start again
 let isDragging = false;
+let isSliding = false; // whether it is dragged and has not come to rest
+let resting = 0;
 let hasDragged = false; // whether this drag has its entry in the history
+let withMore = false;
 let askedAt = 0;
 let restUntil = 0;
 let losses = 0;
@@ -59,7 +65,15 @@ function open(query, cause) {
 function edit(change) {
   keepsRound = Boolean(change.keepsRound);
   requests.edit(change, isDragging || Boolean(change.by));
+  isSliding = isDragging;
+  clearTimeout(resting);
+  if (isSliding) resting = setTimeout(rest, REST_MS);
   begin();
+}
+
+function rest() {
+  isSliding = false;
+  update();
 }
 
 /** @param {Answer} answer */
@@ -131,7 +145,7 @@ function writePlace() {
 function update() {
   const work = halt ? null : (page?.work ?? null);
   if (!isChanging || halt) {
-    if (!work || isDragging) job.cancel();
+    if (!work || isSliding) job.cancel();
     else if (page && job.work !== work && !requests.isBusy)
       job.start(work, page.query, history.state?.confirmed === work);
   }
@@ -144,7 +158,7 @@ function update() {
   else showStatus((!isChanging && job.news) || { ...known, state: "running" });
   const lacksPicture = page && !page.has_picture;
   document.body.classList.toggle("no-picture", Boolean(lacksPicture && halt));
-  document.body.classList.toggle("stale", Boolean(lacksPicture || (page && isChanging && !isDragging)));
+  showStale(Boolean(lacksPicture || (page && isChanging && !isDragging)));
 }
 
 /** @param {News} news */
@@ -201,14 +215,15 @@ function watch() {
 
 /** @param {MouseEvent} event */
 function onClick(event) {
-  const target = closest(event, "a[href^='?'], button");
+  const target = closest(event, "a[href^='?'], [data-edit], button");
   const menu = one("#exporting");
   if (!closest(event, "#export")) menu.removeAttribute("open");
   if (!target || event.ctrlKey || event.metaKey || event.shiftKey) return;
   const href = target.getAttribute("href") ?? target.dataset.href;
   if (href) event.preventDefault();
   if (event.detail > 1) return; // by the second click of a double one, another button may be in this place
-  if (href) open(href.slice(1), "follow");
+  if (target.dataset.edit) edit({ name: target.dataset.edit, value: target.dataset.value });
+  else if (href) open(href.slice(1), "follow");
   if (target.id === "stop") stop();
   if (target.id === "resume") resume();
   if (target.id === "copy-link" && page) {
@@ -245,12 +260,24 @@ Object.assign(dash_clientside, {
 });
 addEventListener("click", onClick);
 addEventListener("keydown", ({ key }) => key === "Escape" && one("#exporting").removeAttribute("open"));
+addEventListener(
+  "toggle",
+  (event) => {
+    if (withMore || !closest(event, "#more")) return;
+    withMore = true;
+    requests.refresh();
+  },
+  true,
+);
 addEventListener("popstate", () => open(location.search.slice(1), "load"));
 cursor.onSettle(writePlace);
 connectControls((isDown) => {
   isDragging = isDown;
   if (isDown) hasDragged = false;
-  else requests.refresh();
+  else {
+    requests.refresh();
+    rest();
+  }
 });
 connectLessons(player);
 connectPresenting(edit);

@@ -26,6 +26,7 @@ let retry = 0;
 /** @type {(query: string, isNewEntry?: boolean, state?: unknown) => void} */
 export function writeAddress(query, isNewEntry = false, state = history.state) {
   clearTimeout(retry);
+  if (!isNewEntry && location.search === `?${query}`) return;
   try {
     history[isNewEntry ? "pushState" : "replaceState"](state, "", `?${query}`);
   } catch {

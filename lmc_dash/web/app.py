@@ -79,8 +79,9 @@ def _index() -> str:
     tags.append(html.Script(type="module", src=pages.asset_url(MAIN_SCRIPT)))
     head = components.head(pages.asset_url, MAIN_SCRIPT) + components.render(tags)
     # Dash has no file field but dcc.Upload, which sends a whole file as text through a callback.
-    body = '{%app_entry%}<input id="file" type="file" hidden>{%config%}{%scripts%}{%renderer%}'
-    return document("", head, components.render(frame.shell()) + body, kind="")
+    own = components.render(frame.shell()) + '<input id="file" type="file" hidden>'
+    body = "{%app_entry%}" + own + "{%config%}{%scripts%}{%renderer%}"
+    return document("", head, body, kind="")
 
 
 def _keep_callbacks_small() -> None:

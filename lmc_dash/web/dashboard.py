@@ -43,6 +43,7 @@ class Request(msgspec.Struct):
     remembered: Remembered = msgspec.field(default_factory=Remembered)
     held: dict[str, str] = {}  # the digests of the parts that it has, which are not sent again
     is_dragging: bool = False
+    with_more: bool = False  # whether More has been opened
 
 
 class Answer(TypedDict):
@@ -89,7 +90,7 @@ def layout(site: Site) -> html.Div:
     scene = site.scene(site.link(""))
     settings = [
         html.Div(id="lesson-card"),
-        html.Div(sidebar(scene, site.library.menu(None)), id="controls", disable_n_clicks=True),
+        html.Div(sidebar(scene, site.library.menu(None), False), id="controls", disable_n_clicks=True),
     ]
     aside = [html.Div(settings, className="settings"), status.layout()]
     empty = [html.H2(id="empty-title"), html.P("No run has finished. Start again, or change the settings.")]
@@ -116,7 +117,9 @@ class Drawings:
         self._site, self._lock = site, Lock()
         self._recent: TTLCache[str, tuple[int, ...]] = TTLCache(1000, FRESH_SECONDS)
         self._drawn = _cached(_draw, lambda scene: (scene.link.href(), _contents(scene)))
-        self._framed = _cached(self._frame, lambda scene, menu: (scene.link, _contents(scene)[0], repr(menu)))
+        self._framed = _cached(
+            self._frame, lambda scene, *more: (scene.link, _contents(scene)[0], repr(more))
+        )
 
     def scene(self, link: Link) -> Scene:
         """While runs come in, a class shares one picture of them for a moment, instead of one each."""
@@ -127,16 +130,18 @@ class Drawings:
             done = self._recent.setdefault(_work(scene), scene.done)
         return replace(scene, runs=[runs[:count] for runs, count in zip(scene.runs, done, strict=True)])
 
-    def parts(self, scene: Scene, menu: Menu) -> dict[str, Part]:
-        return self._framed(scene, menu) | (self._drawn(scene) if any(scene.done) else {})
+    def parts(self, scene: Scene, menu: Menu, with_more: bool) -> dict[str, Part]:
+        return self._framed(scene, menu, with_more) | (self._drawn(scene) if any(scene.done) else {})
 
-    def _frame(self, scene: Scene, menu: Menu) -> Parts:
-        return frame.parts(self._site, scene) | {CONTROLS: sidebar(scene, menu)}
+    def _frame(self, scene: Scene, menu: Menu, with_more: bool) -> Parts:
+        return frame.parts(self._site, scene) | {CONTROLS: sidebar(scene, menu, with_more)}
 
 
 def _draw(scene: Scene) -> Parts:
     caption = title([outcome for outcome in scene.outcomes if outcome])
-    return scene.link.view.draw(scene) | {"presenting-caption.children": caption}
+    return scene.link.view.draw(scene) | {
+        "presenting-caption.children": caption if scene.link.get("present") else ""
+    }
 
 
 def _contents(scene: Scene) -> tuple[object, object]:
@@ -169,7 +174,7 @@ def register(app: dash.Dash, site: Site, scheduler: Scheduler) -> None:
         if (request.is_dragging or link.view.is_quick) and not any(scene.done):
             status.get_first_runs(scheduler, scene.experiments)
             scene = drawings.scene(link)
-        parts = drawings.parts(scene, menu)
+        parts = drawings.parts(scene, menu, request.with_more)
         new = {name: part.value for name, part in parts.items() if request.held.get(name) != part.digest}
         done, total = sum(scene.done), sum(scene.total)
         answer = Answer(

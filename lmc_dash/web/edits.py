@@ -9,7 +9,7 @@ from lmc_dash.errors import InputError
 from lmc_dash.web import controls
 from lmc_dash.web.links import SOURCE, Changes, Link, changed, is_own_data, pairs_of
 from lmc_dash.web.sidebar import specs_of
-from lmc_dash.web.site import Site
+from lmc_dash.web.site import VIEWS, Site
 from lmc_dash.web.view import Menu
 
 MOST_READINGS = 40
@@ -17,7 +17,7 @@ REMOVED = "removed"  # an edit that says that an upload is gone
 
 
 class Edit(msgspec.Struct):
-    """A control's new value, or a number of steps from its present one."""
+    """A control's new value, a number of steps from its present one, or the name of a button's action."""
 
     name: str
     value: str | float | list[str] | None = None
@@ -67,6 +67,16 @@ def _changes(link: Link, edit: Edit, remembered: Remembered, menu: Menu) -> Chan
         return _source(remembered.readings.get(str(value), urlencode({"dataset": value})))
     if name == "source":  # a table and its reading at once
         return _source(str(value))
+    if name == "tab" and (view := VIEWS.get(str(value))):
+        pins = {"pin": remembered.pins} if link.get("lesson") else {}  # a lesson's pins are its own
+        return {"view": view.name, "lesson": None, "step": None, "answer": None, **pins, **view.entry(link)}
+    if name == "add-pin":
+        return {"pin": [*link.all("pin"), link.address.query]}
+    if name == "unpin":
+        others = [pin.query for pin in link.pins if pin != link.address]
+        return {"pin": others} | ({"view": None} if link.shows_pins and not others else {})
+    if name == "reset":
+        return dict.fromkeys(specs_of(link))
     return {name: 0 if value == [] else value}  # a switch that is off has an empty list
 
 

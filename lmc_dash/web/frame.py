@@ -6,10 +6,10 @@ from dash import html
 
 from lmc_dash import components
 from lmc_dash.components import attributes
-from lmc_dash.web import controls, lesson
+from lmc_dash.web import lesson
 from lmc_dash.web.links import Link
 from lmc_dash.web.site import VIEWS, Site, read_link
-from lmc_dash.web.view import Parts, Scene, View
+from lmc_dash.web.view import Parts, Scene
 
 READING = {"lessons": "Lessons", "method": "Method"}  # the pages that need no script
 
@@ -27,27 +27,22 @@ def shell() -> html.Div:
 
 
 def tabs(link: Link | None, page: str = "") -> list[html.A]:
-    """The tabs of the dashboard at `link`, or else of one of the READING pages."""
+    """The tabs of the dashboard at `link`, or else of one of the READING pages.
+
+    A view's tab leads to its start. In the dashboard a click is an edit, which takes the settings along.
+    """
     current = page if link is None else "lessons" if link.get("lesson") else link.view.name
-    targets = {name: _tab_target(view, link) for name, view in VIEWS.items()}
-    targets |= {name: (title, name) for name, title in READING.items()}
-    return [
-        html.A(
-            words,
-            id=f"to-{name}",
-            href=href,
-            **attributes(aria_current="page" if name == current else "false"),
-        )
-        for name, (words, href) in targets.items()
-    ]
 
+    def tab(name: str, words: str, href: str, **more: Any) -> html.A:
+        marked = attributes(aria_current="page" if name == current else "false", **more)
+        return html.A(words, id=f"to-{name}", href=href, **marked)
 
-def _tab_target(view: View, link: Link | None) -> tuple[str, str]:
-    name = None if view is next(iter(VIEWS.values())) else view.name
-    if link is None:
-        return view.title, f"./?view={name}" if name else "./"
-    changes: dict[str, Any] = {"view": name, "lesson": None, "step": None, "answer": None}
-    return view.tab(link) if view.tab else view.title, link.href(**changes | dict(view.entry(link)))
+    found = []
+    for place, (name, view) in enumerate(VIEWS.items()):
+        words = view.tab(link) if link and view.tab else view.title
+        edit = {"data_edit": "tab", "data_value": name} if link else {}
+        found.append(tab(name, words, f"./?view={name}" if place else "./", **edit))
+    return [*found, *(tab(name, title, name) for name, title in READING.items())]
 
 
 def pin_button(link: Link) -> html.Button | None:
@@ -55,13 +50,12 @@ def pin_button(link: Link) -> html.Button | None:
     if not link.shows_controls and not link.shows_pins:
         return None
     is_pinned = link.address in link.pins
-    pins = [pin for pin in link.pins if pin != link.address] if is_pinned else [*link.pins, link.address]
-    queries = [pin.query for pin in pins]
-    href = link.href(pin=queries) if pins else link.href(pin="", **{"view": None} if link.shows_pins else {})
-    about = {"aria-pressed": str(is_pinned).lower()}
-    about["data-tip"] = "Keep this experiment, to lay it over others under Compare."
-    words = [components.icon("pin"), html.Span("Pinned" if is_pinned else "Pin")]
-    return controls.link_button(words, href, id="pin", **about)
+    about = attributes(
+        data_edit="unpin" if is_pinned else "add-pin",
+        data_tip="Keep this experiment, to lay it over others under Compare.",
+        aria_pressed=str(is_pinned).lower(),
+    )
+    return html.Button([components.icon("pin"), "Pinned" if is_pinned else "Pin"], id="pin", **about)
 
 
 def presenting() -> html.Div:

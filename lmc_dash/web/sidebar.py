@@ -16,7 +16,7 @@ from lmc_dash.learners import LEARNERS
 from lmc_dash.settings import SPECS, VIEW_SPECS, Spec
 from lmc_dash.theory.binning import conflicting_rows
 from lmc_dash.web import controls
-from lmc_dash.web.links import Link, is_own_data, listed
+from lmc_dash.web.links import ALWAYS_WRITTEN, Link, is_own_data, listed
 from lmc_dash.web.view import Menu, Scene
 
 CHOICE_WORDS = {
@@ -35,7 +35,8 @@ def specs_of(link: Link) -> dict[str, Spec]:
     return SPECS | VIEW_SPECS | dict(link.view.specs)
 
 
-def sidebar(scene: Scene, menu: Menu) -> list[Any]:
+def sidebar(scene: Scene, menu: Menu, with_more: bool = True) -> list[Any]:
+    """More can stay empty until it is wanted, since each of Dash's updates visits every component."""
     link = scene.link
     names = [name for name in ("dataset", *specs_of(link)) if _is_offered(name, link)]
     if link.get("embed"):
@@ -46,12 +47,15 @@ def sidebar(scene: Scene, menu: Menu) -> list[Any]:
     parts = [] if link.get("embed") or link.get("lesson") else [link.view.header(scene, menu)]
     parts += [_dataset(scene, menu) if name == "dataset" else setting(name, link) for name in main]
     if more:
-        usual = link.href(**dict.fromkeys(specs_of(link)))
-        reset = html.A("Back to the paper's settings", id="reset", href=usual)
-        inside = [html.Summary("More"), *(setting(name, link) for name in more), reset]
-        is_used = not link.get("lesson") and any(
-            map(link.all, set(more) - set(link.view.defaults) - {"bins"})
+        reset = html.Button(
+            "Back to the paper's settings", id="reset", className="link", **attributes(data_edit="reset")
         )
+        is_used = not link.get("lesson") and any(
+            map(link.all, set(more) - {*link.view.defaults, *ALWAYS_WRITTEN})
+        )
+        inside: list[Any] = [html.Summary("More")]
+        if with_more or is_used:
+            inside += [*(setting(name, link) for name in more), reset]
         parts.append(html.Details(inside, id="more", **attributes(data_used=str(is_used).lower())))
     return [part for part in parts if part is not None]
 

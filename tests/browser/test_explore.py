@@ -218,18 +218,19 @@ def test_the_picture_follows_a_dragged_slider_and_the_drag_is_one_step_back(tab)
     box, thumb = tab("#depth-slider").bounding_box(), tab("#depth-slider [role=slider]")
     thumb.hover()
     tab.page.mouse.down()
-    tab.callbacks.clear()
+    tab("#plane .js-plotly-plot").evaluate(
+        "plot => { window.paths = []; plot.on('plotly_afterplot', () => paths.push(plot.data[0].x)) }"
+    )
+    whole = path_of("heart", runs=20, depth=1, seed=17)
     for depth in (4, 2, 1):
         tab.page.mouse.move(box["x"] + box["width"] * (depth - 1) / 11, box["y"] + 10, steps=3)
         expect(tab("#depth")).to_have_value(str(depth))
-    tab.page.wait_for_url(re.compile("depth=1&"))
-    held = int(tab("#status").inner_text().split()[0])
-    if held:  # a machine that is very busy has none to show yet
-        exact = path_of("heart", runs=held, depth=1, seed=17)
-        eventually(lambda: tab.drawn() == exact)
-    assert held < 20 and tab.jobs == []
+        tab.page.wait_for_url(re.compile(f"depth={depth}&"))
+    eventually(lambda: tab.drawn() == whole, 60)  # at rest, though the thumb is still held
     tab.page.mouse.up()
-    assert tab.wait().drawn() == path_of("heart", runs=20, depth=1, seed=17)
+    first = [path_of("heart", runs=runs, depth=depth, seed=17) for depth in (4, 2) for runs in range(1, 21)]
+    assert any(path in first for path in tab.page.evaluate("paths")), "it showed exact pictures on the way"
+    assert tab.wait().drawn() == whole
     tab.page.go_back()
     expect(tab("#depth")).to_have_value("6")
 
@@ -273,3 +274,8 @@ def test_the_frame_opens_where_the_player_was_paused_or_else_plays(new_tab):
         assert re.findall(r"round=(\d+)", tab("#code-iframe").inner_text()) == rounds
         expect(tab("#code")).to_contain_text("https")
         tab.page.keyboard.press("Escape")
+
+
+def test_more_is_filled_when_it_is_opened(tab):
+    tab.open("round=2")("#more summary").click()
+    assert tab.type("runs", 4).wait().drawn() == path_of(runs=4)
