@@ -35,21 +35,27 @@ def resolve(
     site: Site, query: str, edits: list[Edit], remembered: Remembered, menu: Menu
 ) -> tuple[Link, str]:
     """The link after the edits, and a message about whatever could not be done. The link is always sound."""
-    message = ""
     if any(edit.name == REMOVED for edit in edits):  # the user knows why that table has left the link
         query, edits = site.salvage(query).query, [each for each in edits if each.name != REMOVED]
-    try:
-        link = site.link(query)
-    except InputError as error:
-        link, message = site.salvage(query), f"{error} The link is shown without it."
+    link, message = _open(site, query)
     if remembered.pins and _takes_old_pins(link, query):
         link = site.salvage(urlencode(changed(link.pairs, {"pin": remembered.pins})))
     for edit in edits:
         try:
-            link = site.link(link.href(**_changes(link, edit, remembered, menu)))
+            edited = link.href(**_changes(link, edit, remembered, menu))
+            # A tab always leads somewhere, even if a pin has died meanwhile.
+            link, problem = _open(site, edited) if edit.name == "tab" else (site.link(edited), "")
+            message = problem or message
         except InputError as error:
             message = str(error)
     return link, message
+
+
+def _open(site: Site, query: str) -> tuple[Link, str]:
+    try:
+        return site.link(query), ""
+    except InputError as error:
+        return site.salvage(query), f"{error} The link is shown without it."
 
 
 def _takes_old_pins(link: Link, query: str) -> bool:
