@@ -2,6 +2,7 @@
 
 import pickle
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -18,6 +19,7 @@ from sklearn.ensemble import (
     RandomForestClassifier,
 )
 from sklearn.linear_model import LogisticRegression, SGDClassifier
+from sklearn.model_selection import train_test_split
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
@@ -154,6 +156,36 @@ def test_a_model_that_stops_early_stays_put(model, own_count):
     np.testing.assert_allclose(probabilities(scores[-1]), model.predict_proba(X.astype("f4")), atol=1e-6)
 
 
+@CLASSES
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("kind", [XGBClassifier, LGBMClassifier])
+def test_a_booster_that_is_to_stop_early_watches_a_tenth_of_the_training_rows(kind, classes):
+    X, y = problem(300, noise=1, classes=classes)
+    fit = from_estimator(kind(early_stopping_rounds=3, random_state=0)).fit(task_of(X, y), Settings())
+    scores = np.concatenate(list(fit))
+    X, y = X.astype("f4"), y.astype(int)
+    fitted, watched = train_test_split(np.arange(300), test_size=30, stratify=y, random_state=0)
+    model = kind(n_estimators=fit.stopped_at, random_state=0, n_jobs=1).fit(X[fitted], y[fitted])
+    np.testing.assert_allclose(probabilities(scores[-1]), model.predict_proba(X), atol=1e-6)
+    losses = [-np.log(probabilities(each)[watched, y[watched]]).mean() for each in scores]
+    assert fit.stopped_at == np.argmin(losses) + 1 + 3 < 100
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda picked: make_pipeline(make_column_transformer((StandardScaler(), picked)), XGBClassifier()),
+        lambda picked: HistGradientBoostingClassifier(categorical_features=np.array(picked)),
+    ],
+)
+def test_a_model_may_pick_columns_by_name(build):
+    X, y = problem(200, 3, codes=9)
+    task = replace(task_of(X, y), columns=("age", "size [m]", "island"))
+    by_name = np.concatenate(list(from_estimator(build(["island"])).fit(task, Settings(rounds=3))))
+    np.testing.assert_array_equal(by_name, staged(X, y, model=from_estimator(build([2])), rounds=3))
+    assert list(from_estimator(XGBClassifier()).fit(task, Settings(rounds=1)))  # it would refuse these names
+
+
 def test_a_model_gives_no_more_rounds_than_are_asked_for():
     model = from_estimator(LGBMClassifier(num_iterations=9))
     assert len(staged(*problem(200), model=model, rounds=4)) == 4
@@ -186,7 +218,7 @@ def test_what_cannot_be_followed_is_explained(model, message):
 
 def test_a_models_own_error_reaches_its_user():
     model = make_pipeline(make_column_transformer((StandardScaler(), ["age"])), XGBClassifier())
-    with pytest.raises(ValueError, match="columns have no names"):
+    with pytest.raises(ValueError, match="was given the binned codes"):
         staged(*problem(50), model=from_estimator(model))
 
 

@@ -41,7 +41,7 @@ def from_estimator(model: Any) -> Learner:
             "with staged_predict_proba, partial_fit or warm_start, one from XGBoost or LightGBM, or a "
             "pipeline that ends in one. To measure scores that you already have, use trace."
         )
-    packages = set(_packages(model))
+    packages = set(map(_package, _parts(model)))
     return Learner(
         name,
         Words(name, "A model given in Python.", round="epoch" if stages is epochs else "round"),
@@ -60,21 +60,29 @@ def train_built(build: Callable[..., Any], task: Task, rounds: int, **settings: 
 
 
 def _train_users_model(model: Any, task: Task, rounds: int) -> Iterator[np.ndarray]:
+    task = replace(task, records=None)  # its trees may split something other than the codes
     try:
-        yield from train(clone(model), replace(task, records=None), rounds)  # its trees may not split codes
+        # Only a model that needs names gets them: XGBoost and LightGBM refuse many.
+        yield from train(clone(model), task, rounds, by_name=_names_a_column(model, task.columns))
     except (ValueError, TypeError) as error:
-        error.add_note("The model was given the binned codes, as an array whose columns have no names.")
+        error.add_note(
+            "The model was given the binned codes of the training rows, in which every column is numbers."
+        )
         raise
 
 
-def train(model: Any, task: Task, rounds: int) -> Iterator[np.ndarray]:
+def train(model: Any, task: Task, rounds: int, by_name: bool = False) -> Iterator[np.ndarray]:
     """Fits `model` itself, on one core, and yields each round as a block of its own."""
     _seed_and_limit(model, task.rng)
     record = task.record if task.records and task.classes == 2 else None
 
     def fit(report: Report) -> None:
         classifier, y = model, task.y.astype(np.intp)
-        X = np.ascontiguousarray(task.codes, np.float32)
+        X: Any = np.ascontiguousarray(task.codes, np.float32)
+        if by_name:
+            import pandas as pd
+
+            X = pd.DataFrame(X, columns=task.columns)
         X_train = X[: len(y)]
         while isinstance(classifier, Pipeline):
             if len(classifier) > 1:
@@ -119,18 +127,26 @@ def _own_rounds(classifier: Any) -> int | None:
     return None if count == default else count
 
 
-def _packages(value: Any) -> Iterator[str]:
-    """The package of every object in a model's parameters, however deep."""
-    named = isinstance(value, type | FunctionType)
-    yield (value if named else type(value)).__module__.partition(".")[0]
-    if named:
-        return
-    if hasattr(value, "get_params"):
+def _parts(value: Any) -> Iterator[Any]:
+    """A model and every object in its parameters, however deep."""
+    yield value
+    if hasattr(value, "get_params") and not isinstance(value, type):
         value = value.get_params(deep=False)
     if isinstance(value, dict):
         value = list(value.values())
     if isinstance(value, list | tuple | set):
         for item in value:
-            yield from _packages(item)
-    elif callable(value) and not isinstance(value, np.ufunc):
-        yield "unknown"  # such as a bound method, which is of a built-in type whoever wrote it
+            yield from _parts(item)
+
+
+def _package(part: Any) -> str:
+    if isinstance(part, type | FunctionType):
+        return part.__module__.partition(".")[0]
+    if callable(part) and not isinstance(part, np.ufunc):
+        return "unknown"  # such as a bound method, which is of a built-in type whoever wrote it
+    return type(part).__module__.partition(".")[0]
+
+
+def _names_a_column(model: Any, columns: tuple[str, ...]) -> bool:
+    words = (word for part in _parts(model) for word in (part if getattr(part, "ndim", 0) == 1 else [part]))
+    return any(isinstance(word, str) and word in columns for word in words)

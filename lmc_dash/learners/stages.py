@@ -14,6 +14,7 @@ from sklearn.ensemble import (
     HistGradientBoostingClassifier,
     RandomForestClassifier,
 )
+from sklearn.model_selection import train_test_split
 from sklearn.neural_network import MLPClassifier
 from sklearn.utils import gen_batches
 
@@ -22,6 +23,7 @@ from lmc_dash.learners.pausing import Report
 from lmc_dash.learners.scores import LEAST_PROBABILITY, LEAST_VOTE, half_log_odds
 
 COUNTS = ("n_estimators", "max_iter", "iterations")  # what libraries call the number of rounds
+PATIENCE = ("early_stopping_rounds", "early_stopping_round", "early_stopping", "n_iter_no_change")
 OUTPUTS = ("predict_proba", "decision_function", "predict")  # the most telling first
 # In a LightGBM model's text, the options under which its logit is not the sum of its trees so far.
 NOT_ADDITIVE = r"^\[boosting:\s(dart|rf)\]|^objective=(multiclassova|binary\ssigmoid:(?!1$))"
@@ -78,7 +80,8 @@ def _xgboost(model: Any, training: Training) -> None:
             return False
 
     model.set_params(n_jobs=1, callbacks=[*(model.callbacks or ()), Reporter()])
-    model.fit(training.X_train, training.y)
+    X, y, watched = _set_aside(model, training)
+    model.fit(X, y, eval_set=[watched] if watched else None, verbose=False)
 
 
 def _lightgbm(model: Any, training: Training) -> None:
@@ -107,7 +110,22 @@ def _lightgbm(model: Any, training: Training) -> None:
 
     # Left to itself, it times two ways of adding up and takes the faster, which changes the rounding.
     model.set_params(n_jobs=1, verbose=-1, deterministic=True, force_col_wise=True, force_row_wise=False)
-    model.fit(training.X_train, training.y, callbacks=[report_round])
+    X, y, watched = _set_aside(model, training)
+    validation = {"eval_X": watched[0], "eval_y": watched[1]} if watched else {}
+    model.fit(X, y, callbacks=[report_round], **validation)
+
+
+def _set_aside(model: Any, training: Training) -> tuple[Any, np.ndarray, tuple[Any, np.ndarray] | None]:
+    """The rows to fit, their labels, and for a model that is to stop early, the tenth that it watches."""
+    parameters = model.get_params()
+    callbacks = [type(callback).__name__ for callback in parameters.get("callbacks") or ()]
+    if not any(map(parameters.get, PATIENCE)) and "EarlyStopping" not in callbacks:
+        return training.X_train, training.y, None
+    size = max(round(len(training.y) / 10), training.classes)
+    X, X_watched, y, y_watched = train_test_split(
+        training.X_train, training.y, test_size=size, stratify=training.y, random_state=model.random_state
+    )
+    return X, y, (X_watched, y_watched)
 
 
 def _fitted_rows(model: Any, training: Training) -> np.ndarray | None:

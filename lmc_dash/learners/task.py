@@ -35,6 +35,7 @@ class Task:
     classes: int
     categorical: np.ndarray  # bool, one a feature
     rng: np.random.Generator
+    columns: tuple[str, ...] = ()  # the features' names, for a user's model that picks some by name
     # In a replay, a list for each of a row's scores. A learner with trees adds each there before it yields.
     records: list[list[Record]] | None = None
 
