@@ -77,6 +77,12 @@ export function connectControls(onDrag) {
     isMoreChosen ||= Boolean(closest(event, "#more > summary"));
   });
 
+  // dcc.Dropdown stays open after a click on the option that is already chosen.
+  addEventListener("pointerup", (event) => {
+    const chosen = closest(event, ".dash-dropdown-option.selected:has([type=radio])");
+    chosen?.closest(".menu")?.querySelector("button")?.click();
+  });
+
   /** @type {PointerEvent | null} */
   let press = null;
   let isSliding = false;

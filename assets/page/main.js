@@ -1,19 +1,20 @@
 // Joins the parts. Whatever a user does becomes a request for a link, and Python's answer is all that is shown.
 import { connectLessons } from "../lesson/lesson.js";
-import { stepOnScreen } from "../lesson/step.js";
 import { playerOnPage } from "../player/dash.js";
 import { closest, one } from "../player/dom.js";
 import { connectControls, editOf, showControls } from "./controls.js";
+import { cueFor } from "./cues.js";
 import { notify, setProps, showStale, showStatus } from "./display.js";
-import { connectExports, copy } from "./exports.js";
+import { connectExports } from "./exports.js";
 import { Job } from "./job.js";
 import { recall, remember, withPlace, writeAddress } from "./memory.js";
 import { showParts } from "./parts.js";
 import { connectPresenting } from "./present.js";
 import { CONTROLS, Requests } from "./requests.js";
+import { connectSharing } from "./sharing.js";
 import { connectUploads } from "./upload.js";
 
-const RESTING = 3; // drawing shares the cores with the training, so it rests for some times as long as it took
+const PAUSE_FACTOR = 3; // drawing shares the cores with the training, so it pauses for some times as long as it took
 const REST_MS = 250; // a slider that is held still for so long gets all its runs
 const WATCH_MS = 500;
 const MOST_LOSSES = 2;
@@ -34,7 +35,7 @@ const requests = new Requests((request) => {
 let page = null;
 /** @type {Status | "stopped" | null} why missing runs are not being computed */
 let halt = null;
-/** @type {(() => void) | null} what the player does when this link's first picture comes */
+/** @type {Cue | null} what the player does when this link's first picture comes */
 let cue = null;
 let isChanging = true; // whether the screen is behind the link
 let keepsRound = false; // whether the last edit asked the player not to start again
@@ -44,7 +45,7 @@ let resting = 0;
 let hasDragged = false; // whether this drag has its entry in the history
 let withMore = false;
 let askedAt = 0;
-let restUntil = 0;
+let pauseUntil = 0;
 let losses = 0;
 let drawings = 0;
 
@@ -67,11 +68,11 @@ function edit(change) {
   requests.edit(change, isDragging || Boolean(change.by));
   isSliding = isDragging;
   clearTimeout(resting);
-  if (isSliding) resting = setTimeout(rest, REST_MS);
+  if (isSliding) resting = setTimeout(comeToRest, REST_MS);
   begin();
 }
 
-function rest() {
+function comeToRest() {
   isSliding = false;
   update();
 }
@@ -97,7 +98,7 @@ async function show(answer) {
   if (isDragging) requests.proceed(); // the server can work while this one is drawn
   await drawn.catch(console.error);
   drawings--;
-  restUntil = performance.now() + RESTING * (performance.now() - askedAt);
+  pauseUntil = performance.now() + PAUSE_FACTOR * (performance.now() - askedAt);
   requests.proceed();
   update();
 }
@@ -111,26 +112,26 @@ function arrive(answer, before, cause) {
   const [here, there] = [answer, before].map((each) => withPlace(each?.sharing.href ?? "", null, 1));
   const isNewEntry = cause !== "load" && here !== there && !hasDragged;
   hasDragged = isDragging && (hasDragged || isNewEntry);
-  const { round } = answer;
   const isNewJourney = answer.journey !== before?.journey;
-  const isOpened =
-    cause === "load" || (cause === "follow" && isNewJourney && answer.query.includes("lesson="));
-  // Someone who has paused part-way is comparing that round; anyone else sees the new journey from its start.
-  if (round && answer.is_reveal && cause === "follow")
-    cue = () => cursor.replay(isNewJourney ? 1 : cursor.round, round);
-  else if (round && cause !== "edit") cue = () => cursor.seek(round);
-  else if (keepsRound && cause === "edit") cue = () => {};
-  else if (isDragging && cursor.pausedRound === null) cue = () => cursor.seek(Infinity);
-  else if (isOpened || (isNewJourney && cursor.pausedRound === null)) cue = () => cursor.replay();
-  else cue ??= () => {};
-  writeAddress(cause === "load" ? answer.query : withPlace(answer.query, round, cursor.speed), isNewEntry);
+  const found = cueFor(answer, {
+    cause,
+    isNewJourney,
+    keepsRound,
+    isDragging,
+    isPaused: cursor.pausedRound !== null,
+  });
+  cue = found ?? cue ?? (() => {});
+  writeAddress(
+    cause === "load" ? answer.query : withPlace(answer.query, answer.round, cursor.speed),
+    isNewEntry,
+  );
   if (cause === "load") cursor.setSpeed(Number(answer.speed));
 }
 
 function takeCue() {
   const start = cue;
   cue = null;
-  start?.();
+  start?.(cursor);
   if (start) writePlace();
 }
 
@@ -170,7 +171,7 @@ function hear(news) {
   else if (news.state === "error") fail(news.message, news);
   else if (!job.work && ++losses > MOST_LOSSES) fail("The server could not keep the finished runs.");
   else if (job.work && hasGrown) losses = 0;
-  if (!job.work || (hasGrown && !requests.isBusy && !drawings && performance.now() > restUntil))
+  if (!job.work || (hasGrown && !requests.isBusy && !drawings && performance.now() > pauseUntil))
     requests.refresh();
   update();
 }
@@ -201,14 +202,16 @@ function watch() {
   /** @type {(id: string) => boolean} */
   const isWaiting = (id) => one(`#${id}`).hasAttribute("data-dash-is-loading");
   let suspicions = 0;
-  setInterval(() => {
+  setInterval(async () => {
     const isLost = requests.isWaiting ? !isWaiting("tabs") : job.work && !isWaiting("job-state");
     suspicions = isLost && !halt && performance.now() - askedAt > WATCH_MS ? suspicions + 1 : 0;
     if (suspicions < 2) return;
     suspicions = 0;
     job.cancel();
-    if (++losses > MOST_LOSSES) fail("The server cannot be reached.");
-    else requests.retry();
+    if (++losses <= MOST_LOSSES) requests.retry();
+    else if (await fetch("healthz").catch(() => null))
+      fail("The server could not answer. Its log may say why.");
+    else fail("The server cannot be reached.");
     update();
   }, WATCH_MS);
 }
@@ -216,8 +219,6 @@ function watch() {
 /** @param {MouseEvent} event */
 function onClick(event) {
   const target = closest(event, "a[href^='?'], [data-edit], button");
-  const menu = one("#exporting");
-  if (!closest(event, "#export")) menu.removeAttribute("open");
   if (!target || event.ctrlKey || event.metaKey || event.shiftKey) return;
   const href = target.getAttribute("href") ?? target.dataset.href;
   if (href) event.preventDefault();
@@ -226,24 +227,6 @@ function onClick(event) {
   else if (href) open(href.slice(1), "follow");
   if (target.id === "stop") stop();
   if (target.id === "resume") resume();
-  if (target.id === "copy-link" && page) {
-    copy(
-      new URL(`?${withPlace(page.sharing.href.slice(1), cursor.pausedRound, cursor.speed)}`, location.href)
-        .href,
-    );
-  }
-  if (target.id === "copy-step" && page) copy(stepOnScreen(page.sharing.href.slice(1), cursor.round));
-  if (target.id === "show-code" && page) {
-    const data = {
-      query: page.sharing.query,
-      page: new URL("./", location.href).href,
-      round: cursor.pausedRound,
-    };
-    one("#export").focus(); // where the dialog gives the focus back
-    setProps("snippets", { children: [] });
-    setProps("code-request", { data });
-    /** @type {HTMLDialogElement} */ (one("#code")).showModal();
-  }
 }
 
 Object.assign(dash_clientside, {
@@ -259,7 +242,6 @@ Object.assign(dash_clientside, {
   },
 });
 addEventListener("click", onClick);
-addEventListener("keydown", ({ key }) => key === "Escape" && one("#exporting").removeAttribute("open"));
 addEventListener(
   "toggle",
   (event) => {
@@ -276,12 +258,13 @@ connectControls((isDown) => {
   if (isDown) hasDragged = false;
   else {
     requests.refresh();
-    rest();
+    comeToRest();
   }
 });
 connectLessons(player);
 connectPresenting(edit);
 connectUploads({ source: () => page?.source ?? "", edit, refresh: () => requests.refresh() });
 connectExports(player, () => (page?.has_picture && !isChanging ? page.sharing : null), notify);
+connectSharing(cursor, () => page?.sharing);
 watch();
 open(location.search.slice(1), "load");

@@ -5,6 +5,7 @@ type Edit = { name: string; value?: string | number | string[] | null; by?: numb
 
 type Remembered = { pins: string[]; readings: Record<string, string> };
 
+/** `remembered`, `is_dragging` and `with_more` are added as it is sent. */
 type PageRequest = {
   number: number;
   query: string;
@@ -50,6 +51,9 @@ type ViewScript = {
   connect(player: import("../player/player.js").Player, page: { edit(edit: Edit): void }): void;
   show(name: string, value: unknown): unknown;
 };
+
+/** What the player does when a picture comes. */
+type Cue = (cursor: import("../player/cursor.js").Cursor) => void;
 
 /** Why a page was asked for: the browser went there, a link was followed, a control moved, or runs came in. */
 type Cause = "load" | "follow" | "edit" | "refresh";

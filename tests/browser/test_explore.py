@@ -276,6 +276,11 @@ def test_the_frame_opens_where_the_player_was_paused_or_else_plays(new_tab):
         tab.page.keyboard.press("Escape")
 
 
+def test_a_menu_closes_when_its_choice_is_confirmed(tab):
+    tab.open("runs=3&round=2").choose("dataset", "German credit")
+    expect(tab(".dash-dropdown-content")).to_have_count(0)
+
+
 def test_more_is_filled_when_it_is_opened(tab):
     tab.open("round=2")("#more summary").click()
     assert tab.type("runs", 4).wait().drawn() == path_of(runs=4)

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { beforeEach, test } from "node:test";
+import { cueFor } from "../../assets/page/cues.js";
 import { Job } from "../../assets/page/job.js";
 import { withPlace } from "../../assets/page/memory.js";
 import { CONTROLS, Requests } from "../../assets/page/requests.js";
@@ -95,3 +96,18 @@ test("a change goes to the nearest component that has an id", () => {
   assert.deepEqual(differences(tree(6, "a"), div({ id: "all" })), [["all", { children: [] }]]);
   assert.equal(find(tree(6, "a"), "depth").props.value, 6);
 });
+
+for (const [what, answer, situation, expected] of [
+  ["a link with a round opens there", { round: 7 }, { cause: "load" }, ["seek", 7]],
+  ["a link without one plays", {}, { cause: "load", isPaused: true }, ["replay"]],
+  ["a reveal plays on to its round", { round: 9, is_reveal: true }, { cause: "follow" }, ["replay", 3, 9]],
+  ["a new experiment plays", {}, { isNewJourney: true }, ["replay"]],
+  ["a paused player stays", {}, { isNewJourney: true, isPaused: true }, undefined],
+  ["another scale leaves the player alone", {}, {}, undefined],
+  ["a drag shows whole paths", {}, { isNewJourney: true, isDragging: true }, ["seek", Infinity]],
+]) {
+  test(what, () => {
+    const cursor = { round: 3, seek: (...to) => ["seek", ...to], replay: (...to) => ["replay", ...to] };
+    assert.deepEqual(cueFor({ query: "", ...answer }, { cause: "edit", ...situation })?.(cursor), expected);
+  });
+}
