@@ -5,6 +5,7 @@ from itertools import product
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.special import stdtrit
 from sklearn.metrics import mutual_info_score
 
 from lmc_dash.theory.binning import (
@@ -16,6 +17,7 @@ from lmc_dash.theory.binning import (
 )
 from lmc_dash.theory.entropy import entropy, mutual_information
 from lmc_dash.theory.geometry import geometry
+from lmc_dash.theory.intervals import critical_t
 from lmc_dash.theory.measures import measure
 
 NAN = np.nan
@@ -173,3 +175,8 @@ def test_the_fixed_points_of_noisy_data(noisy):
 def test_identical_rows_put_every_point_at_the_origin():
     fixed = geometry(np.zeros(3, int), np.array([True, False, False]))
     assert fixed == (0, entropy(np.array([1, 2])), 0, 0, 0, 0, 0, 1)
+
+
+def test_the_critical_t_is_scipys_for_any_number_of_runs():
+    degrees = np.arange(1, 500)
+    assert [critical_t(int(each)) for each in degrees] == pytest.approx(stdtrit(degrees, 0.975), rel=1e-12)

@@ -27,6 +27,15 @@ class Tuples(NamedTuple):
     joint: np.ndarray  # tuple x class: training rows
 
 
+class Buffers(NamedTuple):
+    """Working space for one round of K scores a row."""
+
+    flat: np.ndarray  # the training rows' scores, row after row
+    flat_bins: np.ndarray  # a view of Tuples.bins, in the same order
+    greatest: np.ndarray  # each labelled row's greatest score
+    predicted: np.ndarray  # and whose it is
+
+
 def levels(scores: np.ndarray, scale: int, score_bins: int) -> np.ndarray:
     """Each row's level: its score's bin or, for K x rows, a number for its tuple of bins.
 
@@ -42,7 +51,7 @@ def predictions(scores: np.ndarray) -> np.ndarray:
     if scores.ndim == 2:
         return (scores > 0).view(np.uint8)
     found = np.empty(scores[:, 0].shape, np.uint8)
-    _predict(for_kernel(scores, np.float64), np.empty(scores.shape[2]), found)
+    _predict_rounds(for_kernel(scores, np.float64), np.empty(scores.shape[2]), found)
     return found
 
 
@@ -64,25 +73,16 @@ def measure(
         labels = [for_kernel(y, np.bool_) for y in (y_train, y_test)]
         _measure(for_kernel(scores, np.float64), *labels, np.empty(trained, np.uint32), values, counts)
         return values, counts
-    predicted, classes = predictions(scores), scores.shape[1]
-    values[:, TRAIN_ERROR] = (predicted[:, :trained] != y_train).mean(axis=1)
-    values[:, TEST_ERROR] = (predicted[:, trained:labelled] != y_test).sum(axis=1) / max(len(y_test), 1)
-    found = np.empty((trained, classes), np.uint32)
+    labels = [for_kernel(y, np.uint8) for y in (y_train, y_test)]
+    found = np.empty((trained, scores.shape[1]), np.uint32)
     tuples = Tuples(
         found,
         np.empty(2 << trained.bit_length(), np.int32),
         np.empty(trained, np.int32),
         np.empty(found.shape, np.int64),
     )
-    _measure_classes(
-        for_kernel(scores, np.float64),
-        for_kernel(y_train, np.uint8),
-        np.empty(found.size),
-        found.ravel(),
-        tuples,
-        values,
-        counts,
-    )
+    buffers = Buffers(np.zeros(found.size), found.ravel(), np.empty(labelled), np.empty(labelled, np.uint8))
+    _measure_classes(for_kernel(scores, np.float64), *labels, buffers, tuples, values, counts)
     return values, counts
 
 
@@ -182,14 +182,27 @@ def _measure(
 
 
 @kernel
-def _predict(scores: np.ndarray, best: np.ndarray, found: np.ndarray) -> None:
+def _predict(scores: np.ndarray, greatest: np.ndarray, predicted: np.ndarray) -> None:
+    for row in range(len(greatest)):
+        greatest[row], predicted[row] = scores[0, row], 0
+    for label in range(1, len(scores)):
+        for row in range(len(greatest)):
+            predicted[row] = label if scores[label, row] > greatest[row] else predicted[row]
+            greatest[row] = max(greatest[row], scores[label, row])
+
+
+@kernel
+def _predict_rounds(scores: np.ndarray, greatest: np.ndarray, predicted: np.ndarray) -> None:
     for t in range(len(scores)):
-        for row in range(len(best)):
-            best[row], found[t, row] = scores[t, 0, row], 0
-        for label in range(1, scores.shape[1]):
-            for row in range(len(best)):
-                found[t, row] = label if scores[t, label, row] > best[row] else found[t, row]
-                best[row] = max(best[row], scores[t, label, row])
+        _predict(scores[t], greatest, predicted[t])
+
+
+@kernel
+def _wrong_share(predicted: np.ndarray, y: np.ndarray) -> float:
+    wrong = 0
+    for row in range(len(y)):
+        wrong += predicted[row] != y[row]
+    return wrong / max(len(y), 1)
 
 
 @kernel
@@ -224,50 +237,64 @@ def _differ(bins: np.ndarray, row: int, other: int) -> bool:
 
 
 @kernel
-def _lay_flat(scores: np.ndarray, y: np.ndarray, margin: float, flat: np.ndarray) -> bool:
-    """Copies K x rows to `flat`, row after row. Says whether every score is right by more than the margin."""
-    classes, beyond = len(scores), 0
+def _lay_flat(scores: np.ndarray, margin: float, flat: np.ndarray) -> bool:
+    """Copies K x rows over the last round's. Says whether every score has stayed beyond the margin."""
+    classes, stayed = len(scores), 0
     for label in range(classes):
-        for row in range(len(y)):
-            flat[np.uint64(row * classes + label)] = score = scores[label, row]
-            beyond += (score if y[row] == label else -score) > margin
-    return beyond == len(flat)
+        for row in range(len(flat) // classes):
+            place = np.uint64(row * classes + label)
+            before, now = flat[place], scores[label, row]
+            stayed += (min(before, now) > margin) | (max(before, now) < -margin)
+            flat[place] = now
+    return stayed == len(flat)
+
+
+@kernel
+def _class_margin(tuples: Tuples, distinct: int, histogram: np.ndarray) -> float:
+    """The mean lead of a row's own bin over its greatest other. Both are counted in the histogram."""
+    lead = total = 0
+    for number in range(distinct):
+        bins = tuples.bins[tuples.examples[number]]
+        for label in range(len(bins)):
+            rows = tuples.joint[number, label]
+            if rows:
+                other = 0
+                for k in range(len(bins)):
+                    other = max(other, bins[k] if k != label else 0)
+                histogram[other, 0] += rows
+                histogram[bins[label], 1] += rows
+                lead += rows * (np.int64(bins[label]) - other)
+                total += rows
+    return lead / ((len(histogram) - 1) * total)
 
 
 @kernel
 def _measure_classes(
     scores: np.ndarray,
-    y: np.ndarray,
-    flat: np.ndarray,
-    found: np.ndarray,
+    y_train: np.ndarray,
+    y_test: np.ndarray,
+    buffers: Buffers,
     tuples: Tuples,
     values: np.ndarray,
     counts: np.ndarray,
 ) -> None:
-    """`found` is `tuples.bins` laid flat."""
-    top, arrived = counts.shape[2] - 1, False
+    score_bins, last_slot = counts.shape[2], counts.shape[1] - 1
     for t in range(len(scores)):
-        had_arrived, arrived = arrived, _lay_flat(scores[t], y, _saturation(top + 1), flat)
+        _predict(scores[t], buffers.greatest, buffers.predicted)
+        train_error = _wrong_share(buffers.predicted, y_train)
+        test_error = _wrong_share(buffers.predicted[len(y_train) :], y_test)
+        saturated = _lay_flat(scores[t], _saturation(score_bins), buffers.flat)
         for scale in range(len(SCALES)):
-            histogram = _emptied(counts[scale, min(t, counts.shape[1] - 1)])
-            if had_arrived and arrived and scale != RANGE:  # as in most rounds of most experiments
-                histogram[0, 0] = histogram[top, 1] = len(y)
+            values[scale, TRAIN_ERROR, t], values[scale, TEST_ERROR, t] = train_error, test_error
+            histogram = counts[scale, min(t, last_slot)]
+            if saturated and scale != RANGE:  # no bin has changed, as in most rounds of most experiments
+                before = counts[scale, min(t - 1, last_slot)]
+                for level in range(score_bins):
+                    histogram[level, 0], histogram[level, 1] = before[level, 0], before[level, 1]
                 for index in (IFX, IFY, MARGIN):
                     values[scale, index, t] = values[scale, index, t - 1]
-                continue
-            _find_levels(flat, scale, len(histogram), found)
-            joint = tuples.joint[: _count_tuples(tuples, y)]
-            lead = 0
-            for number in range(len(joint)):
-                bins = tuples.bins[tuples.examples[number]]
-                for label in range(len(bins)):
-                    rows = joint[number, label]
-                    if rows:
-                        other = 0
-                        for k in range(len(bins)):
-                            other = max(other, bins[k] if k != label else 0)
-                        histogram[other, 0] += rows
-                        histogram[bins[label], 1] += rows
-                        lead += rows * (np.int64(bins[label]) - other)
-            values[scale, IFX, t], values[scale, IFY, t] = information(joint)
-            values[scale, MARGIN, t] = lead / (top * len(y))
+            else:
+                _find_levels(buffers.flat, scale, score_bins, buffers.flat_bins)
+                distinct = _count_tuples(tuples, y_train)
+                values[scale, IFX, t], values[scale, IFY, t] = information(tuples.joint[:distinct])
+                values[scale, MARGIN, t] = _class_margin(tuples, distinct, _emptied(histogram))

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import stdtrit
 
+from lmc_dash.theory.intervals import half_width
 from lmc_dash.theory.records import Geometry
 
 ROUNDING = 1e-12
@@ -17,13 +17,6 @@ SETTLED = 0.95  # the share of its fall after which a run that never arrives is 
 def first_least(curve: np.ndarray) -> int:
     """The first round, counted from 1, at which a curve is at its least."""
     return int(np.argmax(curve <= curve.min() + ROUNDING)) + 1
-
-
-def half_width(values: np.ndarray) -> np.ndarray:
-    """Of the 95% Student interval for the mean over the first axis. One value gives 0."""
-    if len(values) == 1:
-        return np.zeros(values.shape[1:])
-    return stdtrit(len(values) - 1, 0.975) * values.std(axis=0, ddof=1) / math.sqrt(len(values))
 
 
 class Terms(NamedTuple):
