@@ -69,18 +69,25 @@ export function paintPicture(sheet, name, shown, isGone = () => false) {
 
 /** @type {CanvasRenderingContext2D | undefined} */
 let cells;
+/** @type {Map<string, Uint32Array>} */
+const palettes = new Map();
+
+/** A pixel for each of the 256 shades. @type {(sheet: Sheet, sides: Named[]) => Uint32Array} */
+function pixelsFor({ colourOf }, sides) {
+  const key = String(sides.map(([, colour]) => colourOf(colour)));
+  /** @type {(_: unknown, shade: number) => [string, number]} */
+  const tint = (_, shade) => [sides[shade >> 7][1], (STRONGEST * Math.abs(shade - 127.5)) / 127.5];
+  const pixels = palettes.get(key) ?? pixelsOf(Array.from({ length: 256 }, tint), colourOf);
+  palettes.set(key, pixels);
+  return pixels;
+}
 
 /** @type {(sheet: Sheet, name: PictureName, shown: Shown, box: Box) => void} */
 function shade(sheet, name, { recording: { given }, round }, box) {
   const shades = round.shades?.[name];
   if (!shades || !given.maps) return;
   const [, height, width] = given.maps.scores.shape;
-  /** @type {ShadedMap["palette"]} */
-  const palette = Array.from({ length: 256 }, (_, shade) => [
-    given.sides[shade >> 7][1],
-    (STRONGEST * Math.abs(shade - 127.5)) / 127.5,
-  ]);
-  const [colours, image] = [pixelsOf(palette, sheet.colourOf), new ImageData(width, height)];
+  const [colours, image] = [pixelsFor(sheet, given.sides), new ImageData(width, height)];
   const pixels = new Uint32Array(image.data.buffer);
   const [across, down] = [box.width / width, box.height / height];
   let border = "";

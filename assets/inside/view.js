@@ -97,8 +97,11 @@ export class InsideView {
     if (this.pad && this.state.row === null) shown.row = NO_ROW;
     this.shown = shown;
     const needs = this.pad?.state.needs;
-    if (this.pad) root.dataset.drawing = needs ? "unfinished" : "learnt";
-    else delete root.dataset.drawing;
+    const drawing = this.pad ? (needs ? "unfinished" : "learnt") : undefined;
+    for (const { dataset } of [root, root.closest("main") ?? root]) {
+      if (!drawing) delete dataset.drawing;
+      else if (dataset.drawing !== drawing) dataset.drawing = drawing;
+    }
     this.#narrate(root, shown);
     this.#paintPictures(shown);
     if (needs) return;

@@ -35,6 +35,7 @@ HELP = {
     "about which row it is. As the scores below pile up at the two ends, rows look alike, and the model "
     "moves left.",
 }
+UNCOUNTED: dict[str, Any] = {"disable_n_clicks": True}  # or Dash renders it again at each click
 KEYBOARD = "Drawing area. The arrows move a pointer, further with Shift. Enter uses the tool there."
 
 
@@ -43,7 +44,7 @@ def layout() -> list[Any]:
     maps = [_narration(), _tools(), html.Div(pictures, className="sum"), html.Div(className="dot-key")]
     named = attributes(aria_labelledby="inside-headline")
     return [
-        html.Section(maps, id="maps-panel", className="card maps-card", **named),
+        html.Section(maps, id="maps-panel", className="card maps-card", **UNCOUNTED, **named),
         _diagram(),
         _rows(),
         html.Section(html.H2(term("Run 1 on the plane", HELP["plane"])), className="card plane-card"),
@@ -56,7 +57,14 @@ def standalone(picture: Picture, dataset: Dataset, given: Any, round: int | None
     body = [masthead, html.Main([results(), html.Div(layout(), id="inside", className="view")])]
     script = "inside/standalone.js"
     return playing(
-        content(picture), dataset.name, body, "app standalone", round, ["inside.css"], script, given
+        content(picture),
+        dataset.name,
+        body,
+        "app standalone inside-page",
+        round,
+        ["inside.css"],
+        script,
+        given,
     )
 
 
@@ -74,11 +82,12 @@ def _picture(name: str, title: str) -> html.Figure:
         html.P(id=f"{name}-hint", className="hint"),
     ]
     canvas = html.Canvas(
-        id=f"{name}-map", role="img", **attributes(aria_labelledby=f"{name}-title {name}-hint")
+        id=f"{name}-map", role="img", **UNCOUNTED, **attributes(aria_labelledby=f"{name}-title {name}-hint")
     )
     return html.Figure(
         [html.Figcaption(words), html.Div(canvas, className="canvas")],
         id=f"{name}-panel",
+        **UNCOUNTED,
         **attributes(data_picture=name),
     )
 
@@ -95,14 +104,17 @@ def _diagram() -> html.Section:
 def _rows() -> html.Section:
     title = html.H2(term("Heaviest rows", HELP["rows"]), id="heaviest-title")
     heaviest = html.Div(
-        [title, html.Div(id="heaviest", role="group", **attributes(aria_labelledby=title.id))]
+        [title, html.Div(id="heaviest", role="group", **UNCOUNTED, **attributes(aria_labelledby=title.id))]
     )
     chart = html.Canvas(
         id="history", role="img", **attributes(aria_label="Its score and weight at each round")
     )
     followed = [html.H2(id="row-title"), html.P(id="row-sum"), html.Div(chart, className="canvas")]
     return html.Section(
-        [heaviest, html.Div(followed, className="followed")], id="rows-panel", className="card rows-card"
+        [heaviest, html.Div(followed, className="followed")],
+        id="rows-panel",
+        className="card rows-card",
+        **UNCOUNTED,
     )
 
 
