@@ -102,9 +102,12 @@ export class Player {
       if (name !== "plane" && !panels.some((panel) => panel.name === name)) this.#movers.delete(name);
     }
     await this.#drawPlot({ name: "plane", figure: plane });
-    await nextTask(); // lets the plane be painted first
-    await fill(true);
-    await Promise.all(panels.map((panel) => this.#drawPlot(panel)));
+    // Each step lets the last be painted. If newer content has come meanwhile, as in a drag, its plane is next.
+    for (const step of [() => fill(true), ...panels.map((panel) => () => this.#drawPlot(panel))]) {
+      await nextTask();
+      if (this.#isQueued) return;
+      await step();
+    }
   }
 
   /**
