@@ -136,8 +136,8 @@ def test_the_successor_of_a_killed_server_resumes(private_home):
 def test_a_first_start_serves_while_it_compiles_and_can_be_stopped(private_home, tmp_path):
     with Server(private_home, env={"NUMBA_CACHE_DIR": tmp_path}) as server:
         visitor = Visitor(server.url).open()
-        assert visitor.view("").work
-        assert visitor.ask("").until(lambda state: state["message"])["message"] == COMPILING
+        assert visitor.view("").status["state"] == "done"
+        assert visitor.ask("seed=1").until(lambda state: state["message"])["message"] == COMPILING
         ends_cleanly(server, signal.SIGTERM)
 
 

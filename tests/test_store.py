@@ -8,7 +8,9 @@ import numpy as np
 import pytest
 
 from lmc_dash.errors import InputError
-from lmc_dash.experiment.store import Store
+from lmc_dash.experiment.store import SHIPPED, Store, shipped_file
+from lmc_dash.jobs import get_runs
+from lmc_dash.settings import DEFAULTS
 from tests.made_up import experiment, made_up_run
 
 FIRST, OTHER = experiment(seed=0, runs=500), experiment(seed=1, runs=500)
@@ -195,6 +197,15 @@ def test_a_bad_size_limit_is_named(monkeypatch):
     monkeypatch.setenv("LMC_CACHE_MB", "1GB")
     with pytest.raises(InputError, match="LMC_CACHE_MB"):
         Store()
+
+
+def test_the_default_view_is_shipped_as_it_would_be_computed():
+    default = experiment("credit", runs=DEFAULTS.runs)
+    assert list(SHIPPED.iterdir()) == [shipped_file(default)], "Run python scripts/ship_runs.py."
+    shipped, fresh = Store().first_runs(default), get_runs([default], cache=False)[0]
+    np.testing.assert_allclose([run.curves for run in shipped], [run.curves for run in fresh], atol=1e-12)
+    assert np.array_equal(shipped[0].detail.histograms.values, fresh[0].detail.histograms.values)
+    assert not Store().first_runs(experiment("credit", rounds=101)) and not Store(False).first_runs(default)
 
 
 def test_precomputed_runs_serve_a_fresh_home(database, tmp_path, monkeypatch):

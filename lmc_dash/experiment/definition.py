@@ -25,10 +25,8 @@ BYTES_PER_ROW_AND_CLASS = 60  # scores, gradients and the like
 
 
 @cache
-def method_version() -> str:
-    """Changes with the code that splits and measures, so that no change of method can hit an old entry."""
-    code = method_hash("experiment/training.py", "experiment/definition.py")
-    return " ".join([code, version("numpy"), version("numba")])
+def library_versions() -> str:
+    return f"{version('numpy')} {version('numba')}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,11 +51,17 @@ class Experiment:
     @cached_property
     def key(self) -> str:
         """Names this experiment's runs. Those that differ only in `runs`, `scale` or `rounds` share them."""
+        return hashlib.sha256(f"{self.portable_key} {library_versions()}".encode()).hexdigest()
+
+    @cached_property
+    def portable_key(self) -> str:
+        """The same for any NumPy and numba. It hashes the code, so that a change of method misses."""
         training = self.settings.training()
         if not self.settings.held_out:  # which is measured at the last round, wherever that falls
             del training["rounds"]
         learner = self._learner.key or secrets.token_hex()
-        parts = (method_version(), learner, self.dataset.upload, self.dataset.fingerprint, training)
+        method = method_hash("experiment/training.py", "experiment/definition.py")
+        parts = (method, learner, self.dataset.upload, self.dataset.fingerprint, training)
         return hashlib.sha256(repr(parts).encode()).hexdigest()
 
     @cached_property

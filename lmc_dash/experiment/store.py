@@ -8,7 +8,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ from lmc_dash.experiment.records import Run
 from lmc_dash.folders import cache_folder
 
 MEMORY_BYTES = 64 * 2**20
+SHIPPED = Path(__file__).parent / "shipped"  # the default view, so that it never waits for the compiler
 # What SQLite says of a sound database on a disk that is busy, full, read-only or failing.
 DISK_TROUBLE = tuple(f"SQLITE_{kind}" for kind in ("BUSY", "FULL", "READONLY", "CANTOPEN", "IOERR", "PERM"))
 
@@ -85,6 +86,8 @@ class Store:
                     label, found = codec.unpack(disk.use(lambda cache: cache.get(name)), tuple[str, Run])
                     if label == name and found.rounds >= rounds:
                         self._remember(name, run := found)
+        if self._disks and (run is None or run.rounds < rounds):
+            run = next(iter(_shipped(shipped_file(experiment))[index:]), None)
         if run is None or run.rounds < rounds:
             return None
         return run if run.rounds == rounds else run.first_rounds(rounds)
@@ -162,6 +165,18 @@ def _disks() -> list[_Disk]:
                 shutil.copyfile(file, Path(copy.name, file.name))
         disks.append(_Disk(lambda: Path(copy.name), 2**40))
     return disks
+
+
+def shipped_file(experiment: Experiment) -> Path:
+    """Where the package has this experiment's runs, if it has. A change of method gives another name."""
+    return SHIPPED / f"{experiment.portable_key[:16]}.runs"
+
+
+@lru_cache(100)
+def _shipped(file: Path) -> list[Run]:
+    with suppress(OSError, *codec.DAMAGED):
+        return codec.unpack(file.read_bytes(), list[Run])
+    return []
 
 
 def _write(entries: Mapping[str, bytes], tag: str, cache: diskcache.Cache) -> None:

@@ -130,7 +130,8 @@ class _Unreadable(io.RawIOBase):
         self._cause = cause
 
     def readinto(self, _: Any) -> int:
-        raise InputError(f"The server's temporary folder cannot hold this file: {self._cause.strerror}.")
+        message = f"The server's temporary folder cannot hold this file: {self._cause.strerror}."
+        flask.abort(flask.make_response({"error": message}, 400))
 
 
 class _Parser(HTTPRequestParser):
