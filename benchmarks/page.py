@@ -99,6 +99,11 @@ def environment(checkout: Path, home: Path) -> dict[str, str]:
     return {"PYTHONPATH": str(checkout), "LMC_HOME": str(home)}
 
 
+def served(checkout: Path, home: Path) -> Server:
+    with patch("tests.serving.ROOT", checkout):
+        return Server(home, "--data", home, env=environment(checkout, home))
+
+
 def seconds(work: Callable[[], object]) -> float:
     began = time.perf_counter()
     work()
@@ -118,6 +123,10 @@ def visits(product: Product) -> Figures:
             page.wait_for_load_state("networkidle")
             sizes.append(sum(received) / 1e6)
             again.append(seconds(partial(product.open, page, "round=6")))
+    began = time.perf_counter()
+    with served(product.checkout, product.home):
+        started = time.perf_counter() - began
+    yield "Start-up, once compiled", started, "s"
     yield "A first visit, on the wire", median(sizes), "MB"
     yield "A first visit, to the cached picture", median(first), "s"
     yield "A later visit, to the cached picture", median(again), "s"
@@ -209,6 +218,19 @@ def commands(product: Product) -> Figures:
         yield "The same sweep on the page", seconds(sweep), "s"
 
 
+def scikit_learn(product: Product) -> Figures:
+    words = ("run", "credit", "--learner", "sklearn", "--jobs", 1, "--no-cache")
+    yield "All 100 runs of credit by scikit-learn, on one core", product.command(*words), "s"
+
+
+def precompute(product: Product) -> Figures:
+    yield (
+        "`lmc-dash precompute`, from an empty cache",
+        product.command("precompute", home=product.home / "new"),
+        "s",
+    )
+
+
 def site(product: Product) -> Figures:
     folder = product.home / "site"
     yield (
@@ -229,16 +251,14 @@ def site(product: Product) -> Figures:
     yield "Its first picture, uncompressed", sum(sizes) / 1e6, "MB"
 
 
-PARTS = {
-    part.__name__: part for part in (visits, controls, playback, lessons, exports, tables, commands, site)
-}
+COMPARED = (visits, controls, playback, lessons, exports, tables, commands)
+PARTS = {part.__name__: part for part in (*COMPARED, scikit_learn, precompute, site)}
 
 
 def start(stack: ExitStack, checkout: Path, browser: Browser) -> Product:
     """With its kernels compiled, and the default view in its cache."""
     home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-    with patch("tests.serving.ROOT", checkout):
-        server = stack.enter_context(Server(home, "--data", home, env=environment(checkout, home)))
+    server = stack.enter_context(served(checkout, home))
     product = Product(checkout, home, browser, server.url)
     with product.tab() as page:
         product.open(page, "round=5")
@@ -262,9 +282,7 @@ def main() -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         products = [start(stack, checkout, browser) for checkout in checkouts]
         for name in options.parts or PARTS:
-            measured = (
-                products[:1] if name == "site" else products
-            )  # the other commit may have no such command
+            measured = products if PARTS[name] in COMPARED else products[:1]
             for figures in zip(*map(PARTS[name], measured), strict=True):
                 (what, here, _), *other = figures
                 cells = [f"{value:.3g} {unit}".strip() for _, value, unit in figures]

@@ -15,9 +15,8 @@ export async function layerOf(frame, { figure, cursor, bars, map }, unit, seek) 
 /** @type {(packed: {deflated: string}) => Promise<ArrayBuffer>} */
 export function inflate({ deflated }) {
   const bytes = Uint8Array.from(atob(deflated), (letter) => letter.charCodeAt(0));
-  return new Response(
-    new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")),
-  ).arrayBuffer();
+  const inflated = new Response(bytes).body?.pipeThrough(new DecompressionStream("deflate"));
+  return new Response(inflated).arrayBuffer();
 }
 
 /**

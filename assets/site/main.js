@@ -1,5 +1,6 @@
 // A published site: follows a link by loading the parts that Python drew for it. Nothing is computed here.
 import { connectLessons } from "../lesson/lesson.js";
+import { cueFor } from "../page/cues.js";
 import { notify } from "../page/display.js";
 import { connectExports, copy } from "../page/exports.js";
 import { withPlace, writeAddress } from "../page/memory.js";
@@ -22,7 +23,7 @@ const { cursor } = player;
 const scripts = new Map();
 /** @type {Map<string, unknown>} */
 const placed = new Map();
-/** @type {(Shown & {picture: string}) | null} */
+/** @type {(Shown & {journey: string}) | null} */
 let shown = null;
 let opened = 0;
 
@@ -79,20 +80,18 @@ async function open(cause) {
   for (const [name, value] of parts) if (!name.endsWith(".data")) place(name, value);
   if (focused) all(`#${focused} :is(select, [aria-current=true])`)[0]?.focus({ preventScroll: true });
   arrange();
-  const [wasPaused, isSamePicture] = [cursor.pausedRound !== null, shown?.picture === page.files[1]];
+  const journey = [page.files[1], page.values.lesson, page.values.step].join();
+  const [isPaused, isNewJourney] = [cursor.pausedRound !== null, journey !== shown?.journey];
   const drawn = parts.flatMap(([name, value]) => {
     if (name === "picture.data") return player.show(/** @type {Content} */ (value));
     return name.endsWith(".data") ? views.map((view) => view.show(name, value)) : [];
   });
-  shown = { ...own, picture: page.files[1] };
+  shown = { ...own, journey };
 
   const round = Number(link.get("round")?.replaceAll(",", "")) || own.round;
   cursor.setSpeed(Number(link.get("speed")));
-  if (round && cause === "follow" && link.has("answer"))
-    cursor.replay(isSamePicture ? cursor.round : 1, round);
-  else if (round) cursor.seek(round);
-  // Someone who has paused part-way is comparing that round.
-  else if (cause === "load" || link.has("lesson") || !wasPaused) cursor.replay();
+  const situation = { cause, isNewJourney, isPaused, keepsRound: false, isDragging: false };
+  cueFor({ query: String(link), round, is_reveal: link.has("answer") }, situation)?.(cursor);
   await Promise.all(drawn);
   if (number !== opened) return;
   status.dataset.state = "done";

@@ -94,6 +94,7 @@ def panel_card(panel: Panel, prefix: str = "") -> html.Section:
         [header, plot_frame(panel["name"], prefix, cursor)],
         id=f"{prefix}{panel['name']}-panel",
         className="card panel",
+        disable_n_clicks=True,
         **attributes(aria_label=panel["title"], data_kind=kind),
     )
 

@@ -28,13 +28,13 @@ def results(prefix: str = "") -> html.Div:
         _comparison_card(prefix),
         _numbers_dialog(prefix),
     ]
-    return html.Div(cards, id=f"{prefix}results", className="results", **attributes(data_state="waiting"))
+    return html.Div(cards, **_id(prefix + "results"), className="results", **attributes(data_state="waiting"))
 
 
 def plane_card(prefix: str = "") -> html.Section:
     narration = [
-        html.H1("Growing the first trees…", id=f"{prefix}headline", className="headline"),
-        html.P(id=f"{prefix}sentence", className="sentence"),
+        html.H1("Growing the first trees…", **_id(prefix + "headline"), className="headline"),
+        html.P(**_id(prefix + "sentence"), className="sentence"),
         html.Div(className="room", **_part("room", prefix), **attributes(aria_hidden="true")),
         term("How to read this", HOW_TO_READ, "reading"),
     ]
@@ -47,7 +47,7 @@ def plane_card(prefix: str = "") -> html.Section:
         player_row(prefix),
     ]
     return html.Section(
-        children, id=f"{prefix}plane-panel", className="card hero", **_named("The information plane")
+        children, **_id(prefix + "plane-panel"), className="card hero", **_named("The information plane")
     )
 
 
@@ -64,7 +64,7 @@ def player_row(prefix: str = "") -> html.Div:
     def button(action: str, icons: list[str], label: str, tip: str) -> html.Button:
         return html.Button(
             [icon(name) for name in icons],
-            id=prefix + action,
+            **_id(prefix + action),
             className="primary" if action == "play" else "quiet",
             **attributes(data_action=action, aria_label=label, data_tip=tip),
         )
@@ -79,16 +79,16 @@ def player_row(prefix: str = "") -> html.Div:
     # Not a dcc.Slider, which would need a new prop for every frame and stops a finger from scrolling.
     scrubber = html.Div(
         html.Div(className="thumb"),
-        id=f"{prefix}scrubber",
+        **_id(prefix + "scrubber"),
         className="scrubber",
         role="slider",
         tabIndex=0,
         **attributes(aria_label="Round", aria_valuemin="1", aria_valuenow="1"),
     )
     counter: list[Any] = [
-        html.B(id=f"{prefix}round", className="round"),
+        html.B(**_id(prefix + "round"), className="round"),
         " / ",
-        html.Span(id=f"{prefix}last-round", className="last-round"),
+        html.Span(**_id(prefix + "last-round"), className="last-round"),
     ]
     speeds = [html.Option(f"{speed}×", value=speed) for speed in SPEEDS]
     table = attributes(id=f"{prefix}show-numbers", data_opens=f"{prefix}numbers")
@@ -96,7 +96,7 @@ def player_row(prefix: str = "") -> html.Div:
         html.Div(transport, className="transport"),
         scrubber,
         html.Span(counter, className="counter"),
-        html.Select(speeds, id=f"{prefix}speed", className="speed", **_named("Speed")),
+        html.Select(speeds, **_id(prefix + "speed"), className="speed", **_named("Speed")),
         html.Button("Table", className="quiet show-numbers", **table),
     ]
     return html.Div(children, className="player", role="group", **_named("Player"))
@@ -110,13 +110,13 @@ def _claims_card(prefix: str) -> html.Section:
         html.Ul(className="claims", **_part("claims", prefix)),
     ]
     named = attributes(aria_labelledby=f"{prefix}claims-title")
-    return html.Section(children, id=f"{prefix}claims-panel", className="card claims-card", **named)
+    return html.Section(children, **_id(prefix + "claims-panel"), className="card claims-card", **named)
 
 
 def _comparison_card(prefix: str) -> html.Section:
     return html.Section(
         html.Table(className="comparison", **_part("comparison", prefix)),
-        id=f"{prefix}comparison-panel",
+        **_id(prefix + "comparison-panel"),
         className="card scrolls comparison-card",
         tabIndex=0,
         **_named("The experiments side by side"),
@@ -129,8 +129,13 @@ def _numbers_dialog(prefix: str) -> html.Dialog:
     return dialog(f"{prefix}numbers", "The numbers: means over the runs", region, className="numbers")
 
 
+def _id(id: str) -> dict[str, Any]:
+    """Dash would count each click on anything with an id, and visit every component for it."""
+    return {"id": id, "disable_n_clicks": True}
+
+
 def _part(name: str, prefix: str) -> dict[str, Any]:
-    return attributes(id=prefix + name, data_part=name)
+    return _id(prefix + name) | attributes(data_part=name)
 
 
 def _named(label: str) -> dict[str, Any]:
