@@ -12,6 +12,7 @@ from lmc_dash.experiment.comparison import labels
 from lmc_dash.experiment.definition import Experiment
 from lmc_dash.experiment.grid import Grid
 from lmc_dash.jobs import Progress, get_runs
+from lmc_dash.learners import Learner
 from lmc_dash.results import Result, Sweep
 from lmc_dash.settings import DEFAULTS, LEARNERS_OWN, SPECS, Settings
 
@@ -36,7 +37,7 @@ def run(
     jobs: int | None = None,
     cache: bool = True,
     broker: str | None = None,
-    progress: Callable[[], object] = lambda: None,
+    progress: Callable[[], object] | None = None,
     **choices: Any,
 ) -> Result:
     """Run one experiment. `data` and `choices` are as for `load`.
@@ -62,7 +63,7 @@ def sweep(
     jobs: int | None = None,
     cache: bool = True,
     broker: str | None = None,
-    progress: Callable[[], object] = lambda: None,
+    progress: Callable[[], object] | None = None,
     **choices: Any,
 ) -> Sweep:
     """Run one experiment for each value of a setting, or for each pair of values of two.
@@ -73,6 +74,8 @@ def sweep(
     >>> sweep("heart", {"depth": [1, 6], "label_noise": [0, 0.2]}, settings=Settings(runs=4)).labels[1]
     'depth 1, label noise 0.2'
     """
+    if isinstance(values, Settings):
+        raise InputError("The third argument of sweep is its values. Write settings=Settings(...).")
     if not isinstance(over, str) and values is not None:
         raise InputError('With several settings, give the values in over: over={"depth": [1, 2], …}.')
     asked = {over: values} if isinstance(over, str) else over
@@ -107,21 +110,21 @@ def trace(
     test: Any = None,
     score_bins: int | None = None,
     scale: str = "probability",
-    positive: Any = None,
+    **choices: Any,
 ) -> Result:
     """Follow a model that you have trained, from one array of scores for each round.
 
     An array has a score for each row of X, or a column for each class in scikit-learn's order. `scores` says
     what they are: half_log_odds (the default), log_odds, logits or probability. `test` marks the rows of X
-    that the model was not trained on, by a mask or by their numbers from 0.
+    that the model was not trained on, by a mask or by their numbers from 0. `choices` are as for `load`.
 
     >>> trace([[1], [2], [3], [4]], [0, 0, 1, 1], [[0.4, 0.6, 0.4, 0.6], [0, 0, 1, 1]], scores="probability")
-    <Result: arrays, 1 runs of 2 rounds, LMC round 2>
+    <Result: arrays, 1 run of 2 rounds, LMC at round 2>
     """
     from lmc_dash.experiment.tracing import trace_scores
 
     settings = Settings(bins=bins, score_bins=score_bins, scale=scale)
-    experiment = Experiment(load((X, y), positive=positive), settings)
+    experiment = Experiment(load((X, y), **choices), settings)
     return Result(*trace_scores(experiment, y, staged_scores, scores, test), traced=True)
 
 
@@ -134,32 +137,43 @@ def plan(
         from lmc_dash.learners.models import from_estimator
 
         learner = from_estimator(model)
-        for name in {"learner", *LEARNERS_OWN} & {*settings.changed(), *cells[0]}:
+        if ignored := {"learner", *LEARNERS_OWN} & {*settings.changed(), *cells[0]}:
             raise InputError(
-                f"A model of your own takes no notice of {name}. Set its own parameters instead."
+                f"A model of your own takes no notice of {min(ignored)}. Set its own parameters instead."
             )
         if learner.rounds and "rounds" not in settings.changed():
             settings = replace(settings, rounds=learner.rounds)
-    tables = {id(source): source for source in (cell.get("dataset", data) for cell in cells)}
-    datasets = {key: sources.load(source, choices) for key, source in tables.items()}
-    return [
-        Experiment(
-            datasets[id(cell.get("dataset", data))],
-            replace(settings, **{name: value for name, value in cell.items() if name != "dataset"}),
-            choices,
-            learner,
-        )
-        for cell in cells
-    ]
+    datasets: dict[int, Dataset] = {}  # by the source's id, since a DataFrame has no hash
+    experiments = []
+    for cell in cells:
+        source = cell.get("dataset", data)
+        if id(source) not in datasets:
+            datasets[id(source)] = sources.load(source, choices)
+        dataset = datasets[id(source)]
+        changes = {name: value for name, value in cell.items() if name != "dataset"}
+        named = learner and _told_the_columns(learner, dataset.columns)
+        experiments.append(Experiment(dataset, replace(settings, **changes), choices, named))
+    return experiments
+
+
+def _told_the_columns(learner: Learner, columns: tuple[str, ...]) -> Learner:
+    """A user's model may pick columns by name. The data's fingerprint has no names, so the model's must."""
+    return replace(
+        learner,
+        train=lambda task, rounds: learner.train(replace(task, columns=columns), rounds),
+        fingerprint=learner.fingerprint and f"{learner.fingerprint} {columns!r}",
+    )
 
 
 def compute(experiments: Sequence[Experiment], **how: Any) -> list[Result]:
-    """`how` is as for `get_runs`."""
+    """Their results. `how` is as for `get_runs`."""
     gathered = map(Result.gather, experiments, get_runs(experiments, **how))
     return [result for result in gathered if result]
 
 
-def _after_each_run(call: Callable[[], object]) -> Callable[[Progress], None]:
+def _after_each_run(call: Callable[[], object] | None) -> Callable[[Progress], None] | None:
+    if call is None:
+        return None
     reported = 0
 
     def report(progress: Progress) -> None:
@@ -181,7 +195,8 @@ def _checked(settings: object) -> Settings:
 
 
 def read_choices(given: dict[str, Any]) -> Choices:
-    for name in given.keys() - OPTIONS.keys():
+    if unknown := given.keys() - OPTIONS.keys():
+        name = min(unknown)
         hint = f"Write Settings({name}=...)." if name in SPECS else "See help(lmc_dash.run)."
         raise InputError(f"There is no argument called “{name}”. {hint}")
     return Choices(**given)

@@ -15,7 +15,8 @@ from lmc_dash.errors import InputError
 from lmc_dash.experiment.comparison import Comparison
 from lmc_dash.experiment.outcome import Outcome
 from lmc_dash.figures.comparison import Look, comparison_picture
-from lmc_dash.figures.picture import Picture, picture
+from lmc_dash.figures.picture import picture
+from lmc_dash.figures.schema import Picture
 from lmc_dash.figures.theme import Figure, in_light_theme
 
 KINDS = {"html": "text/html", "csv": "text/csv", "json": "application/json"}

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from lmc_dash import exports
 from lmc_dash.errors import InputError
@@ -10,7 +10,10 @@ from lmc_dash.experiment.comparison import Comparison
 from lmc_dash.experiment.evidence import PREDICTORS, evidence
 from lmc_dash.experiment.outcome import Outcome
 from lmc_dash.figures.comparison import Look, comparison_picture
-from lmc_dash.figures.picture import Picture, picture
+from lmc_dash.figures.marks import arrival
+from lmc_dash.figures.picture import picture
+from lmc_dash.figures.schema import Picture
+from lmc_dash.theory.rounding import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,12 +31,21 @@ class Result(Outcome):
     """
 
     def figure(self, show: str = "mean", axes: str = "fit") -> "go.Figure":
-        """The plane, as a Plotly figure. `show` is mean, runs or grid; `axes` is fit or unit."""
+        """The plane, as a Plotly figure. `show` is mean, runs or grid; `axes` is fit or unit.
+
+        >>> figure = run("heart", Settings(runs=6)).figure(show="grid")
+        >>> figure.layout.annotations[-2].text
+        'Run 6'
+        """
         look = Look(show, axes)
         return _figure(picture(self, look.show, look.axes))
 
     def to_frame(self, per_run: bool = False) -> "pd.DataFrame":
-        """One row a round, with means and standard deviations; or one row a run and round."""
+        """One row a round, with means and standard deviations; or one row a run and round.
+
+        >>> list(run("heart", Settings(runs=4)).to_frame(per_run=True))
+        ['run', 'round', 'ifx', 'ify', 'margin', 'train_error', 'test_error', 'at_lmc']
+        """
         import pandas as pd
 
         if not per_run:
@@ -58,9 +70,12 @@ class Result(Outcome):
         return inside(self.experiment, round, of)
 
     def save(self, path: str | Path, show: str = "mean", axes: str = "fit") -> None:
-        """Write HTML, CSV, JSON, PDF, SVG or PNG, by the file's extension."""
-        look, kind = Look(show, axes), exports.kind_of(Path(path))
-        exports.write_whole(Path(path), exports.export(self, kind, look.show, look.axes))
+        """Write HTML, CSV, JSON, PDF, SVG or PNG, by the file's extension. `show` and `axes` are `figure`'s.
+
+        >>> run("heart", Settings(runs=4)).save("heart.pdf", show="runs")
+        """
+        look, path = Look(show, axes), Path(path).expanduser()
+        exports.write_whole(path, exports.export(self, exports.kind_of(path), look.show, look.axes))
 
     def _repr_html_(self) -> str:
         from lmc_dash.components import cell
@@ -69,8 +84,9 @@ class Result(Outcome):
 
     def __repr__(self) -> str:
         runs = self.trajectories
-        size = f"{runs.runs} runs of {runs.rounds} rounds"
-        return f"<Result: {self.experiment.dataset.name}, {size}, LMC round {runs.lmc_round}>"
+        size = f"{counted(runs.runs, 'run')} of {counted(runs.rounds, runs.terms.round)}"
+        lmc = f"LMC at {arrival(runs)}" if runs.lmc_round else f"LMC {arrival(runs)}"
+        return f"<Result: {self.experiment.dataset.name}, {size}, {lmc}>"
 
 
 class Sweep(Comparison):
@@ -84,13 +100,22 @@ class Sweep(Comparison):
     results: Sequence[Result]
 
     def to_frame(self) -> "pd.DataFrame":
-        """One row an experiment: its marks, errors, verdicts, place on the plane and settings."""
+        """One row an experiment: its marks, errors, verdicts, place on the plane and settings.
+
+        >>> sweep("heart", "depth", [1, 6], Settings(runs=4)).to_frame()["reaches_lmc"].tolist()
+        ['fails', 'holds']
+        """
         import pandas as pd
 
         return pd.DataFrame(self.rows)
 
     def correlations(self) -> "pd.DataFrame":
-        """The rank correlation of each predictor with the final test error, by data set and noise level."""
+        """The rank correlation of each predictor with the final test error, by data set and noise level.
+
+        >>> depths = sweep("heart", "depth", [1, 2, 6], Settings(runs=4, held_out=True))
+        >>> depths.correlations()["predictor"].tolist()
+        ['distance', 'expressed']
+        """
         import pandas as pd
 
         rows = [
@@ -109,13 +134,28 @@ class Sweep(Comparison):
 
         `plot` is plane, heatmap or evidence; by default two settings give a heat map. `measure` is what the
         heat map shows, or what the evidence plot sets against the test error.
+
+        >>> depths = sweep("heart", "depth", [1, 6], Settings(runs=4))
+        >>> depths.figure(plot="heatmap", measure="arrived_share").data[0].z
+        ([0.0, 1.0],)
         """
         return _figure(comparison_picture(self, Look(show, axes, plot, measure)))
 
-    def save(self, path: str | Path, **look: Any) -> None:
-        """Write HTML, CSV, JSON, PDF, SVG or PNG, by the file's extension. The keywords are `figure`'s."""
-        kind = exports.kind_of(Path(path))
-        exports.write_whole(Path(path), exports.export_comparison(self, kind, Look(**look)))
+    def save(
+        self,
+        path: str | Path,
+        axes: str = "fit",
+        *,
+        show: str = "mean",
+        plot: str | None = None,
+        measure: str | None = None,
+    ) -> None:
+        """Write HTML, CSV, JSON, PDF, SVG or PNG, by the file's extension. The rest is as for `figure`.
+
+        >>> sweep("heart", "depth", [1, 2, 6], Settings(runs=4)).save("depths.svg", plot="evidence")
+        """
+        look, path = Look(show, axes, plot, measure), Path(path).expanduser()
+        exports.write_whole(path, exports.export_comparison(self, exports.kind_of(path), look))
 
     def _repr_html_(self) -> str:
         from lmc_dash.components import cell
@@ -123,9 +163,8 @@ class Sweep(Comparison):
         return cell(comparison_picture(self, Look()), exports.credits_of(self))
 
     def __repr__(self) -> str:
-        return (
-            f"<Sweep of {len(self.labels)}: {'; '.join(self.labels[:6])}{'; …' if self.labels[6:] else ''}>"
-        )
+        shown = [*self.labels[:6], "…"] if len(self.labels) > 6 else self.labels
+        return f"<Sweep of {len(self.labels)}: {'; '.join(shown)}>"
 
 
 def _figure(drawn: Picture) -> "go.Figure":

@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn.compose import make_column_transformer
 from sklearn.ensemble import GradientBoostingClassifier
+from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 from lmc_dash import InputError, Settings, compare, load, run, sweep, trace
@@ -161,3 +163,33 @@ def test_results_and_traces_are_compared_in_every_export(tmp_path):
     assert compare({"alone": traced}).figure(plot="evidence").layout.annotations[0].text
     with pytest.raises(InputError, match="not a result"):
         compare({"ours": model})
+
+
+def test_a_model_picks_columns_by_name_and_is_cached_by_them():
+    y = np.arange(60) % 2
+    frame = pd.DataFrame({"signal": y + 0.5, "noise": np.arange(60) % 3 + 0.5, "label": y})
+    swapped = frame.rename(columns={"signal": "noise", "noise": "signal"})
+    model = make_pipeline(make_column_transformer(("passthrough", ["signal"])), GradientBoostingClassifier())
+    right, wrong = (run(each, Settings(runs=1, rounds=3), model=model) for each in (frame, swapped))
+    assert right.to_dict()["mean"]["test_error"][-1] == 0
+    assert wrong.to_dict()["mean"]["test_error"][-1] > 0.3
+    assert (right.inside(3).rows.eval("after > 0") == y).all()
+
+
+def test_a_path_may_begin_at_home(tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    run("heart", SMALL, progress=None).save("~/one.json")
+    sweep("heart", "depth", [6], SMALL).save("~/many.csv")
+    assert (tmp_path / "one.json").exists() and (tmp_path / "many.csv").exists()
+
+
+def test_settings_in_place_of_a_sweeps_values_are_explained():
+    with pytest.raises(InputError, match="settings="):
+        sweep("heart", {"depth": [1, 2]}, SMALL)
+
+
+def test_a_result_describes_itself():
+    few = run("heart", Settings(runs=1, rounds=1))
+    assert repr(few) == "<Result: heart, 1 run of 1 round, LMC not reached by any run>"
+    assert few.claims["reaches_lmc"].evidence == "0 of 1 run arrives."

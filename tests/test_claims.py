@@ -132,7 +132,7 @@ def verdicts_that_fit(name, evidence):
     if name in ("reaches_lmc", "never_leaves"):
         return {H if said[0] == said[1] else P if 2 * said[0] >= said[1] else F}
     if name == "margin_is_lmc":
-        return {H if "on the star" in evidence else P if said[1] <= 0.01 else F}
+        return {H if "on the star" in evidence else P if said[1] <= 0.01 and "over" not in evidence else F}
     if name == "short_fit_long_compression":
         fit, compress, fall, way = [*said, 100][:4] if "x falls" in evidence else (*said, 0, 0)
         return {H if compress >= 2 * fit and fall >= 0.01 and way >= 50 else P if way >= 10 else F}

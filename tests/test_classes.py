@@ -23,7 +23,10 @@ def test_measures_follow_their_definitions(classes, bins):
         [0.01, 0.3, 1, 3, 1000, 1, 1], (-1, 1, 1)
     )
     scores[5:] += 20 * own - 10  # two rounds on the star
-    scores = scores[[0, 1, 2, 3, 5, 6, 5, 4]]
+    scores = scores[[0, 1, 2, 3, 5, 6, 5, 4, 4]]
+    scores = np.concatenate(
+        [scores, scores[-1:] * 2, scores[-1:] * -2]
+    )  # sure but wrong, then changing sides
     values, counts = measure(np.dstack([scores, 1e6 * scores[..., :9]]), y[:200], y[200:], bins)
     np.testing.assert_array_equal(measure(scores, y[:200], y[200:], bins, all_counts=False)[0], values)
     for index, scale in enumerate(SCALES):

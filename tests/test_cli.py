@@ -1,5 +1,7 @@
 import json
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -143,3 +145,16 @@ def test_a_home_that_cannot_be_written_is_explained(private_home, capsys):
     assert "Set LMC_HOME" in capsys.readouterr().err
     main(["run", "heart", *QUICK])
     assert "Boosting reaches LMC" in capsys.readouterr().out
+
+
+def test_a_flag_that_the_learner_ignores_gets_a_note(capsys):
+    main(["run", "heart", "--learner", "forest", "--learning-rate", "0.1", *QUICK])
+    assert capsys.readouterr().err == "note: --learning-rate has no effect on forest.\n"
+
+
+def test_a_stored_experiment_is_printed_without_the_large_libraries():
+    words = [sys.executable, "-X", "importtime", "-m", "lmc_dash", "run", "heart", *QUICK]
+    main(words[5:])
+    imported = subprocess.run(words, capture_output=True, text=True, check=True).stderr.split()
+    assert "numpy" in imported
+    assert not {"scipy", "numba", "pandas", "sklearn", "dash", "plotly", "matplotlib"} & set(imported)

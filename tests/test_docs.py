@@ -7,6 +7,7 @@ import pytest
 
 import lmc_dash
 from lmc_dash import api, results
+from lmc_dash.experiment import comparison, outcome
 from lmc_dash.lessons import load_lessons
 from lmc_dash.settings import SPECS
 from tests.serving import ROOT
@@ -30,10 +31,11 @@ def test_the_python_examples_run(tmp_path, monkeypatch):
     assert network["ify"][-1] > network["ify"][0]
 
 
-@pytest.mark.parametrize("module", [api, results])
-def test_the_docstrings_examples_hold(module):
-    outcome = doctest.testmod(module, extraglobs={name: getattr(lmc_dash, name) for name in lmc_dash.__all__})
-    assert (outcome.failed, outcome.attempted > 0) == (0, True)
+@pytest.mark.parametrize("module", [api, results, outcome, comparison])
+def test_the_docstrings_examples_hold(module, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    found = doctest.testmod(module, extraglobs={name: getattr(lmc_dash, name) for name in lmc_dash.__all__})
+    assert (found.failed, found.attempted > 0) == (0, True)
 
 
 def test_the_example_lesson_loads(tmp_path):

@@ -72,7 +72,7 @@ def test_six_runs_give_their_own_rounds_as_playback_reaches_them():
     notes = [(trace["text"][0], trace["meta"]["from"]) for trace in drawn["plane"]["data"] if "text" in trace]
     assert runs.departures.any()
     assert sorted(notes) == sorted(
-        [(f"LMC at {n}", n) for n in runs.arrivals] + [(f"off at {n}", n) for n in runs.departures if n]
+        [(f"LMC at {n}", n) for n in runs.arrivals] + [(f"off at {n}<br> ", n) for n in runs.departures if n]
     )
 
 
@@ -118,3 +118,10 @@ def test_names_stay_text():
     for shown in (title, series):
         assert html.unescape(shown) == name
         assert not any(markup in shown for markup in ("<", "%{", "$"))
+
+
+def test_six_runs_explain_marks_that_the_first_run_lacks():
+    result = run("survival", Settings(runs=6, rounds=5, seed=3))
+    assert [each.noisy for each in result.trajectories.geometries[:2]] == [0, 1]
+    named = [each["name"] for each in picture(result, "grid")["plane"]["data"] if each["showlegend"]]
+    assert "Best lossless model" in named and len(named) == len(set(named))

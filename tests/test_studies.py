@@ -14,6 +14,7 @@ from lmc_dash.experiment.comparison import Comparison, labels
 from lmc_dash.experiment.evidence import rank_correlation
 from lmc_dash.experiment.grid import SWEEPS, Grid
 from lmc_dash.exports import printable
+from lmc_dash.figures.captions import caption
 from lmc_dash.figures.comparison import Look, comparison_picture
 from lmc_dash.figures.printing import draw
 from lmc_dash.settings import SPECS
@@ -149,3 +150,21 @@ def test_labels_tell_readings_of_one_table_apart():
     ]
     with pytest.raises(InputError, match="takes a sweep"):
         compare({"a": results[0]}).figure(plot="heatmap")
+
+
+def test_an_experiment_that_a_grid_repeats_counts_once():
+    over = {"learner": ["boosting", "forest"], "learning_rate": [0.1, 0.3, 1]}
+    assert set(sweep("heart", over, settings=SMALL).correlations()["experiments"]) == {4}
+
+
+def test_a_caption_gives_no_experiment_anothers_settings():
+    always, _, of_some = caption(sweep("heart", "learner", ["boosting", "forest"], SMALL).results).partition(
+        "Where they apply"
+    )
+    assert "learning rate 1" in of_some and "learning rate" not in always and "runs 5" in always
+
+
+@pytest.mark.parametrize("names", [["iris", "heart"], ["iris", "heart", "sonar"]])
+def test_a_caption_names_every_target(names):
+    words = caption(sweep(over="dataset", values=names, settings=SMALL).results)
+    assert "“species”" in words and "“class”" in words

@@ -7,6 +7,7 @@ from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.metrics import mutual_info_score
 
 from lmc_dash import InputError, load, trace
+from lmc_dash.figures.picture import picture
 
 
 def test_trace_agrees_with_an_independent_calculation():
@@ -132,3 +133,23 @@ def test_one_class_against_the_rest_takes_that_classs_column():
 def test_bad_test_rows_are_explained(test, cause):
     with pytest.raises(InputError, match=cause):
         trace(np.arange(10.0)[:, None], np.arange(10) % 2, [np.zeros(10)], test=test)
+
+
+def test_a_model_that_sees_more_than_the_bins_is_explained():
+    X, y = np.arange(40)[:, None], np.arange(40) % 4 == 0
+    drawn = picture(trace(X, y, [10 * y - 5], bins=3))
+    assert drawn["numbers"]["of_ceiling"] == [1]
+    assert "above the lossless line" in drawn["aside"]
+    assert "above the lossless line" in drawn["print"]["annotations"][-1]["text"]
+    assert "above the lossless line" not in picture(trace(X, y, [X[:, 0] * 0 - 1], bins=3))["aside"]
+
+
+def test_trace_takes_the_reading_options_that_its_notes_name():
+    X, y = pd.DataFrame({"id": range(60), "size": np.arange(60) % 7}), np.arange(60) % 2
+    assert trace(X, y, [y - 0.5]).to_dict()["dataset"]["features"] == 1
+    assert trace(X, y, [y - 0.5], keep="id").to_dict()["dataset"]["features"] == 2
+
+
+def test_a_model_in_place_of_its_scores_is_sent_to_run():
+    with pytest.raises(InputError, match="model="):
+        trace([[1], [2], [3], [4]], [0, 0, 1, 1], GradientBoostingClassifier())

@@ -11,9 +11,9 @@ from lmc_dash.data.choices import OPTIONS, Choices
 from lmc_dash.errors import InputError
 from lmc_dash.experiment.comparison import labels
 from lmc_dash.experiment.definition import Experiment
-from lmc_dash.experiment.evidence import PREDICTORS, evidence
+from lmc_dash.experiment.evidence import FEWEST_EXPERIMENTS, PREDICTORS, evidence
 from lmc_dash.experiment.grid import Grid
-from lmc_dash.figures.captions import caption, target
+from lmc_dash.figures.captions import MOST_DESCRIBED, caption, target
 from lmc_dash.figures.comparison import Look
 from lmc_dash.figures.marks import marks
 from lmc_dash.figures.remarks import remarks
@@ -63,7 +63,11 @@ def _plan(options: Namespace, cells: list[dict[str, Any]]) -> list[Experiment]:
         if options.output.resolve() in {Path(cell.get("dataset", options.data)).resolve() for cell in cells}:
             raise InputError(f"{options.output} is the data file. Give --output another name.")
     experiments = api.plan(options.data, settings, cells, choices)
-    for note in dict.fromkeys(note for each in experiments for note in each.dataset.notes):
+    notes = [note for each in experiments for note in each.dataset.notes]
+    for name in settings.changed():
+        if not any(each.settings.obeys(name) for each in experiments):
+            notes.append(f"--{name.replace('_', '-')} has no effect on {experiments[0].settings.learner}.")
+    for note in dict.fromkeys(notes):
         print(f"note: {note}", file=sys.stderr)
     return experiments
 
@@ -117,8 +121,10 @@ def _table(swept: Sweep) -> str:
         for row in rows
     ]
     datasets = {each.experiment.dataset.name: each.experiment.dataset for each in swept.results}
-    targets = [f"{name}: {target(dataset)}" for name, dataset in datasets.items() if len(datasets) > 1]
-    parts = [caption(swept.results), _aligned(lines), _correlations(swept), "\n".join(targets)]
+    targets = [f"{name}: {target(dataset)}" for name, dataset in datasets.items()]
+    parts = [caption(swept.results), _aligned(lines), _correlations(swept)]
+    if len(datasets) > MOST_DESCRIBED:
+        parts.append("\n".join(targets))
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
@@ -129,7 +135,7 @@ def _correlations(swept: Sweep) -> str:
         lines += [
             [MEASURES[predictor].label, group_name(group, groups), correlation_in_words(group)]
             for group in groups
-            if group.correlation is not None
+            if len(group.rows) >= FEWEST_EXPERIMENTS
         ]
     return f"Rank correlation with the final test error:\n{_aligned(lines)}" if lines else ""
 

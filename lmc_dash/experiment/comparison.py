@@ -32,7 +32,11 @@ class Comparison:
         return [table_row(label, outcome) if outcome else None for label, outcome in pairs]
 
     def to_dict(self) -> dict[str, Any]:
-        """Everything, as plain values: what `--json` prints."""
+        """Everything, as plain values: what `--json` prints.
+
+        >>> list(sweep("heart", "depth", [1, 6], Settings(runs=4)).to_dict())
+        ['format', 'table', 'results']
+        """
         return {
             "format": FORMAT,
             "table": [row for row in self.rows if row],

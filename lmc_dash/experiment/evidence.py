@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lmc_dash.experiment.comparison import Comparison, Row
+from lmc_dash.experiment.outcome import Outcome
 
 PREDICTORS = ("distance", "expressed")
 FEWEST_EXPERIMENTS = 3  # any two are in perfect order, one way or the other
@@ -26,12 +27,20 @@ def evidence(comparison: Comparison, predictor: str) -> list[Evidence]:
     for place, (outcome, row) in enumerate(zip(comparison.results, comparison.rows, strict=True)):
         if outcome and row and None not in (row[predictor], row["final_test_error"]):
             group = outcome.experiment.dataset.fingerprint, row["dataset"], row["label_noise"] or 0.0
-            groups.setdefault(group, {})[place] = row
+            members = groups.setdefault(group, {})
+            if not any(_same_experiment(outcome, comparison.results[other]) for other in members):
+                members[place] = row
     found = []
     for (_, dataset, noise), rows in groups.items():
         points = np.array([(row[predictor], row["final_test_error"]) for row in rows.values()])
         found.append(Evidence(dataset, noise, rows, rank_correlation(*points.T)))
     return found
+
+
+def _same_experiment(first: Outcome, second: Outcome | None) -> bool:
+    """On one data set. A grid repeats a learner that ignores its other setting, which must count once."""
+    own_model = first.traced or first.experiment.learner
+    return not own_model and second is not None and first.settings == second.settings
 
 
 def rank_correlation(first: np.ndarray, second: np.ndarray) -> float | None:

@@ -77,13 +77,17 @@ class Outcome:
         return {name: value for name, value in settings.items() if name not in ignored}
 
     def to_dict(self) -> dict[str, Any]:
-        """Everything, as plain values: what `--json` prints."""
+        """Everything, as plain values: what `--json` prints.
+
+        >>> run("heart", Settings(runs=4)).to_dict()["dataset"]["positive_class"]
+        'heart disease'
+        """
         dataset, runs, fixed = self.experiment.dataset, self.trajectories, self.trajectories.geometry
         sizes, binary = np.bincount(dataset.y).tolist(), len(dataset.classes) == 2
-        bundled = not self.traced and self.experiment.learner is None
+        built_in = not self.traced and self.experiment.learner is None
         return {
             "format": FORMAT,
-            "settings": self.experiment.settings.to_dict() if bundled else dict(self.settings),
+            "settings": self.experiment.settings.to_dict() if built_in else dict(self.settings),
             "dataset": {
                 "name": dataset.name,
                 "rows": len(dataset.y),

@@ -40,9 +40,9 @@ def trace_scores(
     fixed = geometry(identities, y_train)
     recorder = Recorder(settings.levels, data.codes[:, :1])  # the model cannot be asked for a surface
     has_twins = len(np.unique(identities)) < len(train)
-    rounds, unexplained = [], []
+    rounds, unexplained, order = [], [], np.concatenate([train, test])
     for scores in _converted(staged_scores, kind, dataset, labels):
-        block = scores[None, ..., np.concatenate([train, test])]
+        block = scores[None].take(order, axis=-1)
         values, counts = measure(block, y_train, y_test, settings.levels)
         recorder.add(block, counts)
         rounds.append(values[scale, :, 0])
@@ -72,9 +72,7 @@ def _split(dataset: Dataset, test_rows: Any) -> tuple[np.ndarray, np.ndarray]:
     is_test = np.zeros(len(dataset.y), bool)
     if test_rows is not None and np.size(test_rows):
         given = np.asarray(test_rows)
-        if given.dtype != bool and given.size == len(
-            is_test
-        ):  # which as numbers would leave nothing sensible
+        if given.dtype != bool and given.size == len(is_test):
             raise InputError("test has an entry for every row, so it must be a mask of True and False.")
         try:
             is_test[given] = True
@@ -82,8 +80,9 @@ def _split(dataset: Dataset, test_rows: Any) -> tuple[np.ndarray, np.ndarray]:
             raise InputError(
                 f"test must be a mask of all {len(is_test):,} rows of X, or the numbers of some, from 0."
             ) from None
-    for absent in set(dataset.y.tolist()) - set(dataset.y[~is_test].tolist()):
-        raise InputError(f"Every row of the class “{dataset.classes[absent]}” is a test row.")
+    trained = np.bincount(dataset.y[~is_test], minlength=len(dataset.classes))
+    if not trained.all():
+        raise InputError(f"Every row of the class “{dataset.classes[trained.argmin()]}” is a test row.")
     return np.flatnonzero(~is_test), np.flatnonzero(is_test)
 
 
@@ -91,6 +90,11 @@ def _converted(
     staged_scores: Iterable[Any], kind: str | None, dataset: Dataset, labels: Any
 ) -> Iterator[np.ndarray]:
     """Each round's half log-odds: one a row, or classes x rows."""
+    if not isinstance(staged_scores, Iterable) or hasattr(staged_scores, "get_params"):
+        raise InputError(
+            f"staged_scores is a {type(staged_scores).__name__}, and not an array of scores for each round. "
+            "To have a model trained and followed, use run((X, y), model=...)."
+        )
     read_as = KIND.read("scores", kind or "half_log_odds")
     # The model's columns are in scikit-learn's order. Any row of a class tells which is that class's.
     names, model_classes = np.unique(np.ravel(labels), return_inverse=True)

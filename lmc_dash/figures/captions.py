@@ -13,16 +13,31 @@ from lmc_dash.figures.theme import Figure, colour, font, text
 
 PRINT_WIDTH, PLOT_HEIGHT = 900, 460  # pixels
 CAPTION_COLUMNS, LEGEND_COLUMNS = 135, 125  # characters
+MOST_DESCRIBED = 2  # data sets in one caption; of more, it names only the targets
 
 
 def caption(outcomes: Sequence[Outcome]) -> str:
-    """The data and every setting that these outcomes share."""
-    settings = ", ".join(_shared_settings(outcomes).values())
-    dataset = _shared_data(outcomes)
-    if dataset is None:
-        return f"Settings: {settings}."
-    size = f"{len(dataset.y):,} rows × {len(dataset.columns):,} features"
-    return f"{dataset.name} ({size}, {target(dataset)}): {settings}."
+    """The data, with its target, and every setting that these outcomes share."""
+    shared = _shared_settings(outcomes)
+    of_some = [name for name in shared if any(name not in outcome.settings for outcome in outcomes)]
+    settings = ", ".join(label for name, label in shared.items() if name not in of_some)
+    words = f"{_data(outcomes)}: {settings}." if settings else f"{_data(outcomes)}."
+    if of_some:
+        words += f" Where they apply: {', '.join(shared[name] for name in of_some)}."
+    return words
+
+
+def _data(outcomes: Sequence[Outcome]) -> str:
+    first = _shared_data(outcomes)
+    datasets = [first] if first else [outcome.experiment.dataset for outcome in outcomes]
+    described = dict.fromkeys(
+        f"{each.name} ({len(each.y):,} rows × {len(each.columns):,} features, {target(each)})"
+        for each in datasets
+    )
+    if len(described) <= MOST_DESCRIBED:
+        return " and ".join(described)
+    targets = dict.fromkeys(f"“{each.target}”" for each in datasets)
+    return f"{len(described)} data sets ({'target' if len(targets) == 1 else 'targets'} {', '.join(targets)})"
 
 
 def target(dataset: Dataset) -> str:
@@ -48,7 +63,7 @@ def _shared_settings(outcomes: Sequence[Outcome]) -> dict[str, str]:
     """Those that have one value wherever they apply. A switch that is off goes without saying."""
     merged = {name: value for outcome in outcomes for name, value in outcome.settings.items()}
     return {
-        name: name.replace("_", " ") if value is True else setting_label(name, value)
+        name: setting_label(name, value)
         for name, value in merged.items()
         if value is not False and all(outcome.settings.get(name, value) == value for outcome in outcomes)
     }

@@ -12,11 +12,14 @@ from lmc_dash.experiment.grid import Grid
 from lmc_dash.figures import planes, study
 from lmc_dash.figures.captions import caption, for_print, title
 from lmc_dash.figures.multiples import printed_size
+from lmc_dash.figures.plane import REGION
+from lmc_dash.figures.remarks import above_the_ceiling
 from lmc_dash.figures.schema import Panel, Picture
 from lmc_dash.figures.series import series_style
 from lmc_dash.figures.study import MEASURES
 from lmc_dash.figures.theme import Figure
 from lmc_dash.settings import SPECS, VIEW_SPECS, Spec
+from lmc_dash.theory.rounding import counted
 
 MOST_PLANES = 24
 PLOTS = ("plane", "heatmap", "evidence")
@@ -50,7 +53,7 @@ class Look:
     def for_experiments(self, count: int, grid: Grid | None, held_out: bool) -> "Look":
         """With every choice made, or an InputError if these experiments cannot be drawn so."""
         plots = plots_for(count, grid)
-        plot = self.plot or (plots[0] if not self.measure or not grid else "heatmap")
+        plot = self.plot or ("heatmap" if self.measure and grid else plots[0])
         if plot not in plots:
             needs = "a sweep" if plot == "heatmap" else f"at most {MOST_PLANES} experiments"
             raise InputError(f"The plot {plot} takes {needs}. Choose {' or '.join(plots)}.")
@@ -65,8 +68,10 @@ class Look:
 
 def plots_for(count: int, grid: Grid | None) -> list[str]:
     """Those that can be drawn, the usual one first."""
-    plots = [plot for plot, fits in zip(PLOTS, (count <= MOST_PLANES, grid, True), strict=True) if fits]
-    return sorted(plots, key=lambda plot: plot != "heatmap") if grid and len(grid.over) == 2 else plots
+    plots = ["plane"] if count <= MOST_PLANES else []
+    if grid:
+        plots.insert(0 if len(grid.over) == 2 else len(plots), "heatmap")
+    return [*plots, "evidence"]
 
 
 def comparison_picture(comparison: Comparison, look: Look, asked_runs: Sequence[int] = ()) -> Picture:
@@ -85,15 +90,17 @@ def _planes(comparison: Comparison, look: Look) -> Picture:
     pairs = enumerate(zip(comparison.labels, comparison.results, strict=True))
     named = [planes.Named(number, label, outcome) for number, (label, outcome) in pairs if outcome]
     count, errors = len(comparison.labels), planes.error_panels(named)
-    headline = f"{count} experiment{'' if count == 1 else 's'} side by side."
+    headline = f"{counted(count, 'experiment')} side by side."
+    above = above_the_ceiling(comparison.outcomes)
     if look.show == "mean" and planes.share_a_star(named):
-        sentence = "Each path starts at its own symbol and heads for the star."
+        sentence = f"Each path starts at its own symbol and heads for the star. {above}".strip()
         figure = planes.overlay(named, look.axes)
-        return _picture(comparison, figure, errors, (headline, sentence), "", coloured=True)
+        explanation = f"Each path starts at its symbol. {above}".strip()
+        return _picture(comparison, figure, errors, (headline, sentence), explanation, coloured=True)
     figure = planes.apart(named, look.show, look.axes)
-    sentence = "Each has a plane of its own, with its own marks and star."
-    region = "Models lie in the shade: lossless on its upper edge, maximally compressed on its left."
-    picture = _picture(comparison, figure, errors, (headline, sentence), region, coloured=True)
+    sentence = f"Each has a plane of its own, with its own marks and star. {above}".strip()
+    explanation = f"{REGION} {above}".strip()
+    picture = _picture(comparison, figure, errors, (headline, sentence), explanation, coloured=True)
     picture["legend"] = planes.legend(named)
     return picture
 

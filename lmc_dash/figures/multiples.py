@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lmc_dash.figures.plane import cell
 from lmc_dash.figures.theme import Figure, axis, font, layout
 
 MOST_COLUMNS = 5
-ROW_GAP = 0.33  # of a row's height: room for ticks and the next title
+COLUMN_GAP, ROW_GAP = 0.06, 0.33  # of the sheet's width, and of a row's height: room for ticks and titles
+SHARED_GAPS = 0.025, 0.16  # the same, with no ticks between the plots
 PAGE_WIDTH, ROW_HEIGHT = 700, 165  # in pixels: printed across a page, the type stays at 7 points or more
 
 
@@ -30,19 +30,26 @@ def printed_size(count: int) -> tuple[int, ...]:
     return (max(2, rows) * ROW_HEIGHT, PAGE_WIDTH) if count > 1 else ()
 
 
-def multiples(plots: Sequence[Plot], x_title: str, y_title: str, columns: int | None = None) -> Figure:
-    """Each plot has axes of its own. The legend names each symbol once."""
+def multiples(
+    plots: Sequence[Plot], x_title: str, y_title: str, columns: int | None = None, shared_ranges: bool = False
+) -> Figure:
+    """The legend names each symbol once. With `shared_ranges`, only the outer plots have tick labels."""
     columns = columns or columns_for(len(plots))
     rows = math.ceil(len(plots) / columns)
+    column_gap, row_gap = SHARED_GAPS if shared_ranges else (COLUMN_GAP, ROW_GAP)
     frame = layout(62, 22, 22, 48, hovermode="closest", shapes=[], annotations=_titles(x_title, y_title))
-    frame["meta"] = {"rows": rows, "columns": columns}  # for the page to make room
+    if not shared_ranges:
+        frame["meta"] = {"rows": rows, "columns": columns}  # for the page to make room for the ticks
     data, named = [], set()
     for index, plot in enumerate(plots):
         row, column = divmod(index, columns)
-        x, y = (f"{letter}{index + 1 if index else ''}" for letter in "xy")
-        across, up = cell(column, columns, 0.06), cell(rows - 1 - row, rows, ROW_GAP / rows)
-        frame[x.replace("x", "xaxis")] = axis(domain=across, anchor=y, nticks=4) | plot.xaxis
-        frame[y.replace("y", "yaxis")] = axis(domain=up, anchor=x, nticks=4) | plot.yaxis
+        suffix = str(index + 1) if index else ""
+        x, y = f"x{suffix}", f"y{suffix}"
+        across = axis(domain=_domain(column, columns, column_gap), anchor=y, nticks=4)
+        up = axis(domain=_domain(rows - 1 - row, rows, row_gap / rows), anchor=x, nticks=4)
+        if shared_ranges:
+            across["showticklabels"], up["showticklabels"] = index + columns >= len(plots), column == 0
+        frame[f"xaxis{suffix}"], frame[f"yaxis{suffix}"] = across | plot.xaxis, up | plot.yaxis
         frame["shapes"] += [shape | {"xref": x, "yref": y} for shape in plot.shapes]
         above = {"xref": f"{x} domain", "yref": f"{y} domain", "x": 0.5, "y": 1, "yanchor": "bottom"}
         frame["annotations"].append(
@@ -50,9 +57,15 @@ def multiples(plots: Sequence[Plot], x_title: str, y_title: str, columns: int | 
         )
         for trace in plot.traces:
             is_new = trace.get("showlegend", True) and trace["name"] not in named
-            named |= {trace["name"]} if is_new else set()
+            if is_new:
+                named.add(trace["name"])
             data.append(trace | {"xaxis": x, "yaxis": y, "showlegend": is_new})
     return {"data": data, "layout": frame}
+
+
+def _domain(index: int, count: int, gap: float) -> list[float]:
+    step = (1 + gap) / count
+    return [index * step, min(1, (index + 1) * step - gap)]
 
 
 def _titles(across: str, up: str) -> list[Figure]:

@@ -14,9 +14,8 @@ from lmc_dash.theory.rounding import percent
 from lmc_dash.theory.trajectories import Trajectories
 
 MOST_BAND_ROUNDS = 300
-BASELINE_REACH = (
-    2  # a baseline this many times the greatest error is named, since drawing it would flatten them
-)
+# A baseline of more than this many times the greatest error is only named: a line would flatten them.
+BASELINE_REACH = 2
 DASHES = {"solid": "solid", "dashed": "5px,2px", "dotted": "2px,2px"}
 
 TRAIN_HELP = "The share of the training rows that the model gets wrong."
@@ -279,7 +278,7 @@ def _with_phases(runs: Trajectories, yaxis: Figure) -> Figure:
 
 def _spread_out(labels: list[Figure], left: float, right: float) -> None:
     """Puts labels above the plot, moved sideways just enough that none overlaps another or the edge."""
-    halves = [0.0115 * (len(label["text"]) + 1) * (right - left) for label in labels]
+    halves = [0.0115 * (len(label["text"]) + 2.5) * (right - left) for label in labels]
     for label, half in zip(labels, halves, strict=True):
         label["x"] = max(label["x"], left + half)
         left = label["x"] + half

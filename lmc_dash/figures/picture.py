@@ -1,17 +1,16 @@
 """All that the player needs to show an outcome, live or in an exported page."""
 
 import math
-from collections.abc import Sequence
 
 from lmc_dash.experiment.outcome import Outcome
 from lmc_dash.figures import close_up, panels
-from lmc_dash.figures.captions import PLOT_HEIGHT, caption, for_print, title
+from lmc_dash.figures.captions import caption, for_print, title
 from lmc_dash.figures.marks import legend
-from lmc_dash.figures.plane import plane
-from lmc_dash.figures.remarks import noise, remarks
+from lmc_dash.figures.narration import of_ceiling, sentences, situations
+from lmc_dash.figures.plane import REGION, plane
+from lmc_dash.figures.remarks import above_the_ceiling, noise, remarks
 from lmc_dash.figures.schema import Panel, Picture
-from lmc_dash.figures.story import of_ceiling, sentences, situations
-from lmc_dash.figures.theme import Figure, numbers
+from lmc_dash.figures.theme import numbers
 
 HEADINGS = {
     "ifx": "I(F;X) / H(X)",
@@ -37,8 +36,15 @@ def picture(outcome: Outcome, show: str = "mean", axes: str = "fit") -> Picture:
         for name in (*headings, "of_ceiling")
     }
     figure = plane(runs, show, axes, outcome.held_out)
+    words = caption([outcome])
+    printed = [REGION if show == "grid" else "", above_the_ceiling([outcome]), words]
     return {
-        **framed(figure, _panels(outcome), [outcome]),
+        "rounds": runs.rounds,
+        "plane": figure,
+        "print": for_print(figure, " ".join(filter(None, printed))),
+        "caption": words,
+        "title": title([outcome]),
+        "panels": _panels(outcome),
         "unit": runs.terms.round,
         "legend": legend(runs, of_mean=show != "grid", held_out=outcome.held_out is not None),
         "numbers": shown | {"round": columns["round"].tolist()},
@@ -51,21 +57,6 @@ def picture(outcome: Outcome, show: str = "mean", axes: str = "fit") -> Picture:
             name: {"verdict": check.verdict, "evidence": check.evidence, "numbers": check.numbers}
             for name, check in outcome.claims.items()
         },
-    }
-
-
-def framed(
-    figure: Figure, beside: list[Panel], outcomes: Sequence[Outcome], height: int = PLOT_HEIGHT
-) -> Picture:
-    """The parts that one experiment and a comparison share. `height` is the plot's, in print."""
-    words = caption(outcomes)
-    return {
-        "rounds": max(outcome.trajectories.rounds for outcome in outcomes),
-        "plane": figure,
-        "print": for_print(figure, words, height),
-        "caption": words,
-        "title": title(outcomes),
-        "panels": beside,
     }
 
 

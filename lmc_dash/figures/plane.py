@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from lmc_dash.experiment.votes import HeldOut
 from lmc_dash.figures.marks import PATH_STYLES, marks
+from lmc_dash.figures.multiples import Plot, multiples
 from lmc_dash.figures.theme import Figure, axis, colour, font, layout, numbers, spaced_rounds
 from lmc_dash.theory.trajectories import Trajectories
 
@@ -16,6 +17,8 @@ Y_TITLE = "Information on the label:  I(F;Y) / H(Y)"
 RAMP = [[0, colour("early")], [0.5, colour("middle")], [1, colour("late")]]
 HOVER = {"ifx": "I(F;X)/H(X) %{x:.4f}", "ify": "I(F;Y)/H(Y) %{y:.4f}"}
 MOST_DOTS, MOST_FAINT_RUNS, MOST_FAINT_ROUNDS, MOST_GRID_ROUNDS = 120, 100, 120, 1000
+SINGLE_RUNS = 6
+REGION = "Models lie in the shade: lossless on its upper edge, maximally compressed on its left."
 
 
 class Window(NamedTuple):
@@ -33,7 +36,7 @@ def plane(
 ) -> Figure:
     """One experiment: its mean, the mean over faint single runs, or a grid of six single runs."""
     if show == "grid":
-        return _grid([runs.only([run]) for run in range(min(6, runs.runs))], axes)
+        return _single_runs(runs, axes)
     beside = [faint(runs)] if show == "runs" else []
     if held_out:
         beside += held_out_paths(runs, held_out)
@@ -87,10 +90,10 @@ def window(experiments: Sequence[Trajectories], axes: str, traces: Sequence[Figu
     return Window(float(left), float(right + 0.07 * width), float(bottom), float(top + 0.11 * height))
 
 
-def region(runs: Trajectories, window: Window, suffix: str = "", labelled: bool = True) -> list[Figure]:
+def region(runs: Trajectories, window: Window, labelled: bool = True) -> list[Figure]:
     """Where a model can be: under the lossless ceiling, and right of the line of maximal compression."""
     x, y = runs.geometry.lmc_x, runs.geometry.lmc_y
-    common = {"xref": f"x{suffix}", "yref": f"y{suffix}", "layer": "between"}
+    common = {"xref": "x", "yref": "y", "layer": "between"}
     # The edges stop at the window, so that their labels sit in the middle of what is seen.
     share = max(window.left / x, window.bottom / y) if x and y else 1
     hugs_axis = x * (1 + share) / 2 - window.left < 0.075 * (window.right - window.left)
@@ -205,61 +208,46 @@ def faint(runs: Trajectories) -> Figure:
     return {"x": x, "y": y, "mode": "lines", "line": line, "hoverinfo": "skip", "name": "Single runs"}
 
 
-def _grid(singles: list[Trajectories], axes: str) -> Figure:
-    seen = window(singles, axes)
-    if axes == "fit":  # the marks are larger against a small plot
-        seen = seen._replace(top=seen.top + 0.05 * (seen.top - seen.bottom))
-    columns = min(3, len(singles))
-    rows = -(-len(singles) // columns)
-    page = layout(58, 22, 22, 46, hovermode="closest", shapes=[], annotations=shared_titles())
-    data: list[Figure] = []
-    for index, run in enumerate(singles):
-        row, column = divmod(index, columns)
-        suffix = str(index + 1) if index else ""
-        place: dict[str, Any] = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}
-        for trace in trajectory(run, spaced_rounds(run.rounds, MOST_GRID_ROUNDS), 0.62):
-            # Every run has its marks at rounds of its own, so the legend names the symbols only.
-            named = {"name": trace["name"].partition(":")[0]} if "name" in trace else {}
-            data.append(trace | place | named | ({"showlegend": False} if index else {}))
-        page["shapes"] += region(run, seen, suffix, labelled=False)
-        page[f"xaxis{suffix}"] = axis(
-            range=[seen.left, seen.right],
-            domain=cell(column, columns, 0.025),
-            anchor=place["yaxis"],
-            showticklabels=index + columns >= len(singles),
-            nticks=4,
-        )
-        page[f"yaxis{suffix}"] = axis(
-            range=[seen.bottom, seen.top],
-            domain=cell(rows - 1 - row, rows, 0.08),
-            anchor=place["xaxis"],
-            showticklabels=column == 0,
-            nticks=5,
-        )
-        data += [note | place for note in _arrival_notes(run, seen)]
-        where = {
-            "xref": f"x{suffix} domain",
-            "yref": f"y{suffix} domain",
-            "x": 0.5,
-            "y": 1,
-            "yanchor": "bottom",
-        }
-        page["annotations"].append(
-            {"text": f"Run {index + 1}", "showarrow": False, "font": font(11, "ink"), **where}
-        )
-    return {"data": data, "layout": page | colour_axis(singles[0])}
+def small_window(experiments: Sequence[Trajectories], axes: str, traces: Sequence[Figure] = ()) -> Window:
+    """As `window`, with more room above, since the marks are larger against a small plot."""
+    seen = window(experiments, axes, traces)
+    return seen._replace(top=seen.top + 0.08 * (seen.top - seen.bottom)) if axes == "fit" else seen
+
+
+def small_plane(
+    title: str, runs: Trajectories, seen: Window, size: float, beside: Sequence[Figure] = ()
+) -> Plot:
+    """One of several planes. Each has its marks at rounds of its own, so their names give no round."""
+    traces = [
+        trace | {"name": trace["name"].partition(":")[0]} if "name" in trace else trace
+        for trace in trajectory(runs, spaced_rounds(runs.rounds, MOST_GRID_ROUNDS), size)
+    ]
+    across, up = {"range": [seen.left, seen.right]}, {"range": [seen.bottom, seen.top]}
+    return Plot(title, [*beside, *traces], across, up, region(runs, seen, labelled=False))
+
+
+def _single_runs(runs: Trajectories, axes: str) -> Figure:
+    singles = [runs.only([run]) for run in range(min(SINGLE_RUNS, runs.runs))]
+    seen = small_window(singles, axes)
+    plots = [
+        small_plane(f"Run {number}", run, seen, 0.62, _arrival_notes(run, seen))
+        for number, run in enumerate(singles, 1)
+    ]
+    figure = multiples(plots, X_TITLE, Y_TITLE, shared_ranges=True)
+    figure["layout"] |= colour_axis(runs)
+    return figure
 
 
 def _arrival_notes(run: Trajectories, seen: Window) -> list[Figure]:
     """In a corner, as playback gets there: a step off the star is too small to see."""
     arrival, departure = int(run.arrivals[0]), int(run.departures[0])
     notes = [(f"LMC at {arrival:,}", arrival, "muted") if arrival else ("no LMC", run.rounds, "muted")]
-    if departure:
-        notes.append((f"off at {departure:,}", departure, "star"))
+    if departure:  # a blank line lifts it above the first note, however flat the plot is
+        notes.append((f"off at {departure:,}<br> ", departure, "star"))
     return [
         {
             "x": [seen.right - 0.03 * (seen.right - seen.left)],
-            "y": [seen.bottom + (0.02 + 0.11 * line) * (seen.top - seen.bottom)],
+            "y": [seen.bottom + 0.02 * (seen.top - seen.bottom)],
             "mode": "text",
             "text": [words],
             "textposition": "top left",
@@ -268,18 +256,5 @@ def _arrival_notes(run: Trajectories, seen: Window) -> list[Figure]:
             "showlegend": False,
             "meta": {"from": number},
         }
-        for line, (words, number, hue) in enumerate(notes)
-    ]
-
-
-def cell(index: int, count: int, gap: float) -> list[float]:
-    step = (1 + gap) / count
-    return [index * step, min(1, (index + 1) * step - gap)]
-
-
-def shared_titles() -> list[Figure]:
-    common = {"xref": "paper", "yref": "paper", "showarrow": False, "font": font(12.5)}
-    return [
-        {"text": X_TITLE, "x": 0.5, "y": 0, "yanchor": "top", "yshift": -22, **common},
-        {"text": Y_TITLE, "x": 0, "y": 0.5, "xanchor": "right", "xshift": -34, "textangle": -90, **common},
+        for words, number, hue in notes
     ]

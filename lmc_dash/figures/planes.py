@@ -9,14 +9,13 @@ import numpy as np
 
 from lmc_dash.experiment.outcome import Outcome
 from lmc_dash.figures import marks, panels, plane
-from lmc_dash.figures.multiples import Plot, columns_for, multiples
+from lmc_dash.figures.multiples import columns_for, multiples
 from lmc_dash.figures.schema import LegendEntry, Panel
 from lmc_dash.figures.series import series_style
 from lmc_dash.figures.theme import Figure, colour, spaced_rounds, text
 from lmc_dash.theory.trajectories import Trajectories
 
 SAME_STAR = 0.003  # stars nearer than this overlap when drawn; those of two seeds differ by less
-SINGLE_RUNS = 6  # shared out among the experiments
 BAND = "The band is the 95% interval of the mean."
 
 
@@ -61,7 +60,7 @@ def overlay(named: Sequence[Named], axes: str) -> Figure:
 
 def apart(named: Sequence[Named], show: str, axes: str) -> Figure:
     """A plane for each experiment. With `show` as grid, some single runs follow it, as in the paper."""
-    singles = SINGLE_RUNS // len(named) if show == "grid" else 0
+    singles = plane.SINGLE_RUNS // len(named) if show == "grid" else 0
     columns = singles + 1 if singles and len(named) > 1 else columns_for(len(named) * (singles + 1))
     size = 0.8 if columns <= 2 else 0.62 if columns == 3 else 0.52
     shown: list[tuple[Named, str, Trajectories]] = []
@@ -73,22 +72,9 @@ def apart(named: Sequence[Named], show: str, axes: str) -> Figure:
     for each, title, runs in shown:
         # Plots of one data set have the same ranges, so that they can be compared by eye.
         alike = [other for other in shown if _data(other[0]) == _data(each)]
-        lines = [line for other in alike for line in faint[other[0].number]]
-        window = plane.window([other[2] for other in alike], axes, lines)
-        if axes == "fit":  # the marks are larger against a small plot
-            window = window._replace(top=window.top + 0.08 * (window.top - window.bottom))
-        path = plane.trajectory(runs, spaced_rounds(runs.rounds, plane.MOST_GRID_ROUNDS), size)
-        # Each has its marks at rounds of its own, so the legend names the symbols only.
-        traces = [trace | {"name": trace.get("name", "").partition(":")[0]} for trace in path]
-        plots.append(
-            Plot(
-                text(title, 100 // columns),
-                faint[each.number] + traces,
-                {"range": [window.left, window.right]},
-                {"range": [window.bottom, window.top]},
-                plane.region(runs, window, labelled=False),
-            )
-        )
+        lines = [line for other, _, _ in alike for line in faint[other.number]]
+        window = plane.small_window([other_runs for _, _, other_runs in alike], axes, lines)
+        plots.append(plane.small_plane(text(title, 100 // columns), runs, window, size, faint[each.number]))
     figure = multiples(plots, plane.X_TITLE, plane.Y_TITLE, columns)
     figure["layout"] |= plane.colour_axis(max((each.runs for each in named), key=lambda runs: runs.rounds))
     return figure

@@ -1,5 +1,6 @@
-"""Sentences about the data, and about whatever makes an experiment differ from the paper's story."""
+"""Sentences about the data, and about whatever makes an experiment differ from the paper's."""
 
+from collections.abc import Sequence
 from threading import Lock
 
 import numpy as np
@@ -24,6 +25,7 @@ def remarks(outcome: Outcome) -> list[str]:
     note = outcome.learner.words.note if outcome.learner else ""
     found = (
         _noisy_runs(outcome),
+        above_the_ceiling([outcome]),
         _flips(outcome),
         _free_height(outcome),
         _baseline(outcome),
@@ -65,8 +67,18 @@ def _noisy_runs(outcome: Outcome) -> str:
         cause = "training rows that are identical, or that binning merges, have different labels"
     else:
         cause = "binning merges training rows that have different labels"
-    where = "" if share == 1 else f" in {percent(share).replace('.0', '')} of the runs"
-    return f"Noisy data{where}: {cause}. That puts the star out of reach."
+    if share == 1:
+        return f"Noisy data: {cause}. That puts the star out of reach."
+    where = f"{percent(share).replace('.0', '')} of the runs"
+    return f"Noisy data in {where}: {cause}. That puts the star out of reach in those runs."
+
+
+def above_the_ceiling(outcomes: Sequence[Outcome]) -> str:
+    """Only a traced model can be there, since every other is trained on the bins."""
+    every = [outcome.trajectories for outcome in outcomes]
+    if all(runs.mean["ify"].max() <= runs.geometry.lmc_y + ROUNDING for runs in every):
+        return ""
+    return "A path above the lossless line is of a model that tells apart rows which share every bin."
 
 
 def _flips(outcome: Outcome) -> str:

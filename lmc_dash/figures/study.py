@@ -14,7 +14,7 @@ from lmc_dash.figures.schema import LegendEntry
 from lmc_dash.figures.series import series_style
 from lmc_dash.figures.theme import Figure, axis, colour, font, layout, numbers, text
 from lmc_dash.settings import SPECS
-from lmc_dash.theory.rounding import percent, rounded
+from lmc_dash.theory.rounding import counted, percent, rounded
 
 MOST_WRITTEN_COLUMNS, MOST_WRITTEN_ROWS = 12, 20  # past these, a cell has no room for its number
 MOST_SERIES = 8
@@ -58,8 +58,8 @@ def heat_map(comparison: Comparison, grid: Grid, name: str, asked_runs: Sequence
     for place, (row, runs) in enumerate(zip(comparison.rows, asked_runs, strict=False)):
         if row and row["runs"] < runs:
             words[place] = f"({words[place]})"
-    known = [value for value in values if value is not None] or [0]
-    low, high = min(known), max(known)
+    known = [value for value in values if value is not None]
+    low, high = min(known, default=0), max(known, default=0)
     has_room = across <= MOST_WRITTEN_COLUMNS and len(places) <= MOST_WRITTEN_ROWS
 
     def cells(each: Sequence[Any]) -> list[list[Any]]:
@@ -79,8 +79,13 @@ def heat_map(comparison: Comparison, grid: Grid, name: str, asked_runs: Sequence
         "showlegend": False,
         "meta": OPENS,
     }
-    ticks = list(dict.fromkeys([low, high]))
-    bar: Figure = {"title": {"text": "", "font": font(12)}, "thickness": 10, "outlinewidth": 0, "tickfont": font(11)}
+    ticks = sorted({low, high}) if known else []
+    bar: Figure = {
+        "title": {"text": "", "font": font(12)},
+        "thickness": 10,
+        "outlinewidth": 0,
+        "tickfont": font(11),
+    }
     bar |= {"tickvals": ticks, "ticktext": [measure.spelt(tick) for tick in ticks]}
     colours: Figure = {"colorscale": [[0, colour("heat-low")], [1, colour("heat-high")]], "colorbar": bar}
     colours |= {"cmin": low, "cmax": max(high, low + 1e-9), "showscale": not has_room}
@@ -114,7 +119,7 @@ def _hover(label: str, row: Row | None, name: str) -> str:
         return f"<b>{text(label)}</b><br>no runs yet"
     shown = [each for each in dict.fromkeys([name, "final_test_error"]) if row[each] is not None]
     lines = [f"{MEASURES[each].label} {MEASURES[each].spelt(row[each])}" for each in shown]
-    return "<br>".join([f"<b>{text(label)}</b>", *lines, f"{row['runs']:,} runs"])
+    return "<br>".join([f"<b>{text(label)}</b>", *lines, counted(row["runs"], "run")])
 
 
 def evidence_plot(groups: Sequence[Evidence], grid: Grid | None, predictor: str) -> Figure:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lmc_dash.theory.intervals import half_width
-from lmc_dash.theory.rounding import percent
+from lmc_dash.theory.rounding import counted, percent
 from lmc_dash.theory.trajectories import ROUNDING, Trajectories, first_least
 
 HOLDS, IN_PART, FAILS, UNCLEAR, NOT_APPLICABLE = "holds", "in part", "fails", "unclear", "does not apply"
@@ -32,8 +32,8 @@ def reaches_lmc(runs: Trajectories) -> Check:
     if not noiseless:
         return Check(NOT_APPLICABLE, "Every training set is noisy.")
     clean = runs.only(noiseless)
-    kind = "runs" if clean.runs == runs.runs else "noiseless runs"
-    evidence = f"{np.count_nonzero(clean.arrivals)} of {clean.runs} {kind} arrive"
+    among = counted(clean.runs, "run" if clean.runs == runs.runs else "noiseless run")
+    evidence = f"{np.count_nonzero(clean.arrivals)} of {among} {'arrives' if clean.runs == 1 else 'arrive'}"
     numbers = {"runs": clean.runs, "share": clean.arrived_share, "median_arrival": clean.median_arrival}
     if 2 * clean.runs < runs.runs:
         return Check(NOT_APPLICABLE, f"Most runs are noisy; {evidence}.", numbers)
@@ -48,7 +48,7 @@ def never_leaves(runs: Trajectories) -> Check:
         return Check(NOT_APPLICABLE, "No run arrives.")
     stayed = arrived - np.count_nonzero(runs.departures)
     returned = np.count_nonzero(runs.at_lmc[:, -1]) - stayed
-    evidence = f"{stayed} of {arrived} arrivals stay"
+    evidence = f"{stayed} of {arrived} {'arrival stays' if arrived == 1 else 'arrivals stay'}"
     if returned:
         evidence += f"; {returned} step off and come back" if returned > 1 else "; 1 steps off and comes back"
     share = float(stayed / arrived)
@@ -59,8 +59,9 @@ def margin_is_lmc(runs: Trajectories) -> Check:
     peak = runs.landmarks["margin_max"]
     distance = runs.distance_to_star(peak)
     verdict = HOLDS if distance <= 2 * ROUNDING else IN_PART if distance <= NEAR_THE_STAR else FAILS
-    # Rounded up, so that it never seems to be within a threshold that it is beyond.
-    amount = f"{math.ceil(1000 * distance) / 1000:.3f}" if distance >= 0.001 else "under 0.001"
+    amount = f"{distance:.3f}" if distance >= 0.001 else "under 0.001"
+    if verdict == FAILS and float(amount) <= NEAR_THE_STAR:
+        amount = f"just over {amount}"
     place = "on the star" if verdict == HOLDS else f"{amount} from the star"
     evidence = f"Margin peaks at {runs.terms.round} {peak:,}, {place}."
     return Check(verdict, evidence, {"round": peak, "distance": distance})
@@ -99,8 +100,7 @@ def short_fit_long_compression(runs: Trajectories) -> Check:
     share = "all" if fall >= way - ROUNDING else f"{int(100 * fall / way)}% of"
     amount = f"{int(1000 * fall) / 1000:.3f}" if fall >= 0.001 else "under 0.001"
     movement = f"x falls {amount}, {share} the way" if fall > ROUNDING else "x does not fall"
-    unit = runs.terms.round if fitting == 1 else f"{runs.terms.round}s"
-    lengths = f"Median fit {fitting:,g} {unit}, compression {compressing:,g}"
+    lengths = f"Median fit {counted(fitting, runs.terms.round)}, compression {compressing:,g}"
     return Check(verdict, f"{lengths}; {movement}.", numbers)
 
 

@@ -17,7 +17,7 @@ def half_width(values: np.ndarray) -> np.ndarray:
 
 @cache
 def critical_t(degrees: int) -> float:
-    """SciPy has this too, but importing it would make a command whose runs are stored take half as long again.
+    """SciPy has this too, but takes far longer to import than a stored experiment takes to read.
 
     The angle atan(t / √degrees) has a density in proportion to cos^(degrees - 1), whose integral is concave,
     so Newton's method climbs to the answer from 0.

@@ -50,7 +50,9 @@ def sentences(runs: Trajectories) -> list[tuple[str, str]]:
 def of_ceiling(runs: Trajectories) -> np.ndarray:
     """The mean's height, as a share of all that the training rows tell about the label."""
     ceiling = runs.geometry.lmc_y
-    return runs.mean["ify"] / ceiling if ceiling > ROUNDING else np.ones(runs.rounds)
+    if ceiling <= ROUNDING:
+        return np.ones(runs.rounds)
+    return np.minimum(runs.mean["ify"] / ceiling, 1)  # a traced model may see more than the bins do
 
 
 def situations(runs: Trajectories) -> list[int]:
