@@ -265,6 +265,13 @@ connectLessons(player);
 connectPresenting(edit);
 connectUploads({ source: () => page?.source ?? "", edit, refresh: () => requests.refresh() });
 connectExports(player, () => (page?.has_picture && !isChanging ? page.sharing : null), notify);
-connectSharing(cursor, () => page?.sharing);
+connectSharing(
+  cursor,
+  () => page?.sharing,
+  ({ query }, address) => {
+    setProps("snippets", { children: [] });
+    setProps("code-request", { data: { query, page: address, round: cursor.pausedRound } });
+  },
+);
 watch();
 open(location.search.slice(1), "load");

@@ -5,6 +5,7 @@ A control never changes the page. It edits the link, and the page is drawn from 
 
 import hashlib
 from dataclasses import replace
+from functools import partial
 from threading import Condition, Lock
 from typing import Annotated, Any, NamedTuple, TypedDict
 from urllib.parse import urlencode
@@ -89,7 +90,7 @@ def layout(site: Site) -> html.Div:
     """The page before its link is known."""
     scene = site.scene(site.link(""))
     settings = [
-        html.Div(id="lesson-card"),
+        html.Div(id="lesson-card", disable_n_clicks=True),
         html.Div(sidebar(scene, site.library.menu(None), False), id="controls", disable_n_clicks=True),
     ]
     aside = [html.Div(settings, className="settings"), status.layout()]
@@ -97,7 +98,7 @@ def layout(site: Site) -> html.Div:
     main = [
         html.Aside(aside, className="card sidebar", **attributes(aria_label="Settings")),
         components.results(),
-        html.Div(id="own-layout"),
+        html.Div(id="own-layout", disable_n_clicks=True),
         html.Div(empty, id="empty", className="card"),
         frame.presenting(),
         status.notices(),
@@ -117,8 +118,10 @@ class Drawings:
         self._site, self._lock = site, Lock()
         self._recent: TTLCache[str, tuple[int, ...]] = TTLCache(1000, FRESH_SECONDS)
         self._drawn = _cached(_draw, lambda scene: (scene.link.href(), _contents(scene)))
-        self._framed = _cached(
-            self._frame, lambda scene, *more: (scene.link, _contents(scene)[0], repr(more))
+        self._framed = _cached(partial(frame.parts, site), lambda scene: scene.link)
+        self._controls = _cached(
+            lambda *given: {CONTROLS: sidebar(*given)},
+            lambda scene, *more: (scene.link, _contents(scene)[0], repr(more)),
         )
 
     def scene(self, link: Link) -> Scene:
@@ -130,11 +133,9 @@ class Drawings:
             done = self._recent.setdefault(_work(scene), scene.done)
         return replace(scene, runs=[runs[:count] for runs, count in zip(scene.runs, done, strict=True)])
 
-    def parts(self, scene: Scene, menu: Menu, with_more: bool) -> dict[str, Part]:
-        return self._framed(scene, menu, with_more) | (self._drawn(scene) if any(scene.done) else {})
-
-    def _frame(self, scene: Scene, menu: Menu, with_more: bool) -> Parts:
-        return frame.parts(self._site, scene) | {CONTROLS: sidebar(scene, menu, with_more)}
+    def parts(self, scene: Scene, menu: Menu, request: Request) -> dict[str, Part]:
+        controls = {} if request.is_dragging else self._controls(scene, menu, request.with_more)
+        return self._framed(scene) | controls | (self._drawn(scene) if any(scene.done) else {})
 
 
 def _draw(scene: Scene) -> Parts:
@@ -174,7 +175,7 @@ def register(app: dash.Dash, site: Site, scheduler: Scheduler) -> None:
         if (request.is_dragging or link.view.is_quick) and not any(scene.done):
             status.get_first_runs(scheduler, scene.experiments)
             scene = drawings.scene(link)
-        parts = drawings.parts(scene, menu, request.with_more)
+        parts = drawings.parts(scene, menu, request)
         new = {name: part.value for name, part in parts.items() if request.held.get(name) != part.digest}
         done, total = sum(scene.done), sum(scene.total)
         answer = Answer(

@@ -84,7 +84,9 @@ def parts(site: Site, scene: Scene) -> Parts:
         "tabs.children": tabs(link),
         "lesson-card.children": lesson.card(place, link, is_left) if place else None,
         "pinning.children": pin_button(link),
-        "own-layout.children": html.Div(own, id=link.view.name, className="view") if own else None,
+        "own-layout.children": html.Div(own, id=link.view.name, className="view", disable_n_clicks=True)
+        if own
+        else None,
     }
 
 
