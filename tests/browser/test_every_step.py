@@ -65,11 +65,10 @@ def dashboard(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def published(tmp_path_factory):
-    grid = {"dataset": ["heart"], "depth": [6], "rounds": [10], "bins": [100]}
     folder, env = tmp_path_factory.mktemp("site"), {"LMC_HOME": lesson_home(tmp_path_factory)}
-    with Program(
-        "-c", f"import lmc_dash.publishing as p; p.publish({str(folder)!r}, {grid})", env=env
-    ) as run:
+    grid = {"dataset": "heart", "depth": 6, "rounds": 10, "bins": 100}  # the smallest
+    flags = [flag for name, value in grid.items() for flag in ("--over", name, "--values", value)]
+    with Program("-m", "lmc_dash", "publish", folder, *flags, env=env) as run:
         assert run.process.wait() == 0, run.output
     return (folder / "index.html").as_uri()
 
