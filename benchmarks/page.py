@@ -151,6 +151,29 @@ def controls(product: Product) -> Figures:
         yield f"A cached experiment drawn, {name}", cached, "s"
 
 
+def dragging(product: Product) -> Figures:
+    """Each stop is a new experiment. The hand goes to and fro, too fast for any to be finished."""
+    count = """() => { window.paths = [];
+      const plot = document.querySelector("#plane.js-plotly-plot, #plane .js-plotly-plot");
+      const path = () => String(plot.data[0].x);
+      plot.on("plotly_afterplot", () => paths.at(-1) === path() || paths.push(path()));
+    }"""
+    rates = []
+    for seed in range(101, 104):
+        with product.tab() as page:
+            product.open(page, f"seed={seed}&round=100")
+            box = page.locator("#depth-slider").bounding_box() or {}
+            left, width, y = box["x"] + 4, box["width"] - 8, box["y"] + box["height"] / 2
+            page.mouse.move(left, y)
+            page.mouse.down()
+            page.evaluate(count)
+            began = time.perf_counter()
+            while (passed := time.perf_counter() - began) < 1.6:
+                page.mouse.move(left + width * (1 - abs(1 - passed / 0.8)), y)
+            rates.append(page.evaluate("paths.length") / (time.perf_counter() - began))
+    yield "Depth dragged on credit", median(rates), "pictures a second"
+
+
 def playback(product: Product) -> Figures:
     for what, query in [
         ("100 rounds, four panels, single runs behind", "dataset=spiral&show=runs"),
@@ -251,7 +274,7 @@ def site(product: Product) -> Figures:
     yield "Its first picture, uncompressed", sum(sizes) / 1e6, "MB"
 
 
-COMPARED = (visits, controls, playback, lessons, exports, tables, commands)
+COMPARED = (visits, controls, dragging, playback, lessons, exports, tables, commands)
 PARTS = {part.__name__: part for part in (*COMPARED, scikit_learn, precompute, site)}
 
 

@@ -2,9 +2,10 @@
 import { connectLessons } from "../lesson/lesson.js";
 import { cueFor } from "../page/cues.js";
 import { notify } from "../page/display.js";
-import { connectExports, copy } from "../page/exports.js";
+import { connectExports } from "../page/exports.js";
 import { withPlace, writeAddress } from "../page/memory.js";
 import { connectPresenting } from "../page/present.js";
+import { connectSharing } from "../page/sharing.js";
 import { all, closest, one } from "../player/dom.js";
 import { inflate } from "../player/layers.js";
 import { Player } from "../player/player.js";
@@ -151,32 +152,26 @@ function edit({ name, value, by }) {
 }
 
 addEventListener("click", (event) => {
-  if (!closest(event, "#export")) one("#exporting").removeAttribute("open");
   const href = closest(event, "a[href^='?'], a[href^='index.html']")?.getAttribute("href");
   if (href && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
     event.preventDefault();
     if (event.detail < 2) follow(href); // by the second click of a double one, another link may be in this place
-  }
-  if (closest(event, "#copy-link")) {
-    copy(
-      new URL(`?${withPlace(location.search.slice(1), cursor.pausedRound, cursor.speed)}`, location.href)
-        .href,
-    );
-  }
-  if (closest(event, "#show-code") && shown) {
-    address(one("#code-iframe"), cursor.pausedRound);
-    /** @type {HTMLDialogElement} */ (one("#code")).showModal();
   }
 });
 addEventListener("change", (event) => {
   const href = closest(event, "#controls select")?.querySelector(":checked")?.getAttribute("data-href");
   if (href) follow(href);
 });
-addEventListener("keydown", ({ key }) => key === "Escape" && one("#exporting").removeAttribute("open"));
 addEventListener("popstate", () => open("load"));
 cursor.onSettle(writePlace);
 await startPlotly(/** @type {HTMLElement & Packed} */ (one("#plotly")));
 connectLessons(player);
 connectPresenting(edit);
-connectExports(player, () => shown && { query: "", name: shown.name }, notify);
+const sharing = () => shown && { href: location.search, query: "", name: shown.name };
+connectExports(player, sharing, notify);
+connectSharing(
+  cursor,
+  () => sharing() ?? undefined,
+  () => address(one("#code-iframe"), cursor.pausedRound),
+);
 open("load");

@@ -116,7 +116,10 @@ def test_a_lecturers_lesson_is_played_and_every_tab_opens(visit):
 def test_pictures_are_exported_and_the_keys_present(visit, tmp_path):
     tab = visit("round=3")
     assert "Round 3 of 10" in tab.export("svg", tmp_path).read_text("utf-8")
-    for key in ("p", "ArrowDown"):
+    tab("#export").click()
+    tab("#show-code").click()
+    expect(tab("#code-iframe")).to_contain_text(re.compile(r'src="https://[A-Z-]+/index.html\?.*round=3"'))
+    for key in ("Escape", "p", "ArrowDown"):
         tab.page.keyboard.press(key)
     expect(tab("#presenting-caption")).to_contain_text("depth 2")
     expect(tab("#app")).to_contain_class("present")
