@@ -6,6 +6,7 @@ import numpy as np
 
 from lmc_dash.experiment.records import Binned, Detail, Snapshots, Surface
 from lmc_dash.theory.binning import conflicting_rows
+from lmc_dash.theory.measures import predictions
 
 # These keep what a browser is sent small, whatever the settings.
 HISTOGRAM_CELLS = 120_000
@@ -31,10 +32,12 @@ class Thinner:
         self.blocks: list[np.ndarray] = []
 
     def add(self, block: np.ndarray) -> None:
-        kept = scheduled(self.seen + 1 + np.arange(len(block)), self.all_up_to)
-        if kept.any():
-            self.blocks.append(self.convert(block[kept]))
+        rounds = range(self.seen + 1, self.seen + 1 + len(block))
         self.seen += len(block)
+        if self.seen > self.all_up_to:
+            block = block[scheduled(np.array(rounds), self.all_up_to)]
+        if len(block):
+            self.blocks.append(self.convert(block))
 
     def snapshots(self) -> Snapshots:
         rounds = np.arange(1, self.seen + 1)
@@ -63,13 +66,17 @@ class Recorder:
 
 def _shades(scores: np.ndarray) -> np.ndarray:
     """The predicted class, and how far its score leads the next, in one byte."""
-    if scores.ndim == 2:
-        classes, predicted, lead = 2, scores > 0, abs(scores)
-    else:
-        second, first = np.sort(scores, axis=1)[:, -2:].swapaxes(0, 1)
-        classes, predicted, lead = scores.shape[1], scores.argmax(axis=1), (first - second) / 2
+    classes, lead = (2, abs(scores)) if scores.ndim == 2 else (scores.shape[1], _lead(scores) / 2)
     steps = 256 // classes
-    return (predicted * steps + np.rint((steps - 1) * np.tanh(lead))).astype(np.uint8)
+    return predictions(scores) * np.uint8(steps) + np.rint((steps - 1) * np.tanh(lead)).astype(np.uint8)
+
+
+def _lead(scores: np.ndarray) -> np.ndarray:
+    """Of rounds x K x rows, the greatest score less the next. Sorting so short an axis is far slower."""
+    first, second = scores[:, 0], np.full_like(scores[:, 0], -np.inf)
+    for other in scores.swapaxes(0, 1)[1:]:
+        first, second = np.maximum(first, other), np.maximum(second, np.minimum(first, other))
+    return first - second
 
 
 def _grid(codes: np.ndarray) -> np.ndarray:
