@@ -67,7 +67,7 @@ def test_the_cache_is_keyed_by_content_settings_and_method(trained, monkeypatch)
     assert len(trained) == 1
     run((X, 1 - y), one)
     run((X, y), Settings(runs=1, rounds=3, seed=1))
-    monkeypatch.setattr(definition, "method_version", lambda: "another")
+    monkeypatch.setattr(definition, "library_versions", lambda: "another")
     run((X, y), one)
     assert len(trained) == 4
 

@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 from sklearn.metrics import mutual_info_score
 
+from lmc_dash.experiment.detail import Recorder
 from lmc_dash.experiment.records import Binned
 from lmc_dash.experiment.training import flip, split, train_run
 from lmc_dash.settings import SCALES, Settings
@@ -92,3 +93,13 @@ def test_the_surface_has_each_class_where_its_rows_are():
     shades = train_run(data, Settings(rounds=8), 0).detail.surface.shades.values
     np.testing.assert_array_equal(shades[-1] // 85, np.tile(np.arange(30) // 10, (30, 1)))
     assert (shades[0] % 85).max() < (shades[-1] % 85).min()  # it grows surer
+
+
+def test_the_surface_shows_the_leading_class_and_its_lead():
+    scores = np.random.default_rng(0).normal(size=(3, 4, 25))
+    recorder = Recorder(10, np.array([[4, 4]]))
+    recorder.add(scores, np.zeros((3, 3, 10, 2)))
+    shades = recorder.shades.snapshots().values.reshape(3, 25)
+    ranked = np.sort(scores, axis=1)
+    np.testing.assert_array_equal(shades // 64, scores.argmax(axis=1))
+    np.testing.assert_array_equal(shades % 64, np.rint(63 * np.tanh((ranked[:, -1] - ranked[:, -2]) / 2)))

@@ -80,7 +80,8 @@ def warm_up() -> None:
         print("Compiling the booster. This happens once.", file=sys.stderr)
     rows = np.arange(8)
     for classes in (2, 3):
-        train_run(Binned(rows.reshape(-1, 1), rows // 2, rows % classes), Settings(rounds=1), 0)
+        data = Binned(rows.reshape(-1, 1), rows // 2, rows % classes)
+        train_run(data, Settings(rounds=1, held_out=True), 0)
     levels(np.zeros(1), 0, 2)
 
 
