@@ -102,8 +102,10 @@ def test_remembered_pins_never_change_what_a_link_shows(site):
 
 
 @pytest.fixture(scope="module")
-def app():
-    import app
+def app(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LMC_HOME", str(tmp_path_factory.mktemp("home")))
+        import app
 
     return app
 

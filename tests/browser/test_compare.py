@@ -46,13 +46,13 @@ def test_pins_outlive_a_look_at_the_method_but_stay_out_of_other_links(new_tab):
     expect(tab.wait()("#comparison tbody th")).to_have_text(["heart"])
 
 
-def test_a_data_set_joins_a_sweep_from_the_menu_and_takes_the_single_region_away(tab):
+def test_a_data_set_joins_a_sweep_from_the_menu_and_gets_its_own_plane(tab):
     tab.open("view=compare&sweep=dataset&values=heart&runs=4&rounds=30")
     expect(tab("#plane")).to_contain_text("maximal compression")
     tab.choose("values", "Moons").page.keyboard.press("Escape")
     expect(tab.wait()("#comparison tbody th")).to_have_text(["heart", "moons"])
     assert tab.address["values"] == "heart moons"
-    assert tab("#plane .shape-group").count() == 0
+    expect(tab("#plane .cartesianlayer > .subplot")).to_have_count(2)
 
 
 def test_each_button_does_what_it_says(tab):
