@@ -39,7 +39,7 @@ def mixed_table(rows=400):
         {
             "age": rng.integers(18, 80, rows).astype(float),
             "income": rng.lognormal(10, 1, rows).round(2),
-            "colour": rng.choice(["red", "green", "blue", "grey"], rows),
+            "colour": rng.choice(["red", "green", "blue", "grey", "pink", "teal"], rows),
             "joined": pd.Timestamp("2015-01-01") + pd.to_timedelta(rng.integers(0, 3000, rows), "D"),
         }
     )
@@ -49,12 +49,12 @@ def mixed_table(rows=400):
 
 def answer(cell, test):
     """What a reader of the diagram would say of a cell of the table."""
-    sign, words = re.fullmatch(r"(<|before|is not|is) (.*)", test).groups()
+    sign, words = re.fullmatch(r"(<|before|is not|is neither|is none of|is) (.*)", test).groups()
     if sign == "<":
         return cell < float(words.replace("−", "-"))
     if sign == "before":
         return cell < pd.Timestamp(words)
-    is_listed = ("missing" if pd.isna(cell) else cell) in re.split(", | or ", words)
+    is_listed = ("missing" if pd.isna(cell) else cell) in re.split(", | or | nor | and ", words)
     return is_listed == (sign == "is")
 
 

@@ -48,7 +48,10 @@ async function draw() {
   const send = (value) => edit?.({ name: "drawing", value, keepsRound: true });
   if (!pad) view.pad = null;
   else if (view.pad) view.pad.adopt(pad);
-  else view.pad = new Pad(pad, send, toast);
+  else {
+    view.pad = new Pad(pad, send, toast);
+    scrollTo(0, 0); // on a phone, the button that opens the tools is far below them
+  }
   // Dash adds the cards in its own time, or never, if the user has gone on to another view.
   const shown = until(() => document.getElementById("inside")).then(() => {
     showTools(view);

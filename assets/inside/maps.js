@@ -265,9 +265,9 @@ function paintRows(sheet, name, shown, box, isGone) {
   }
   // Hundreds of heavy rings, as in a first round, would hide the rows.
   const ringWidth = Math.max(0.45, 1.5 - round.flags.filter((flags) => flags & CHANGED).length / 100);
-  for (const { row, radius, isTest, at } of dots) {
+  for (const { row, colour, radius, isTest, at } of dots) {
     sheet.pen.globalAlpha = strength(row);
-    if (recording.flipped.has(row)) cross(sheet, ...at, radius);
+    if (recording.flipped.has(row)) cross(sheet, ...at, radius, colour);
     if (name !== "after" || isTest || !(round.flags[row] & CHANGED)) continue;
     circle(sheet, ...at, radius + 2.2 * sheet.unit);
     stroke(sheet, round.flags[row] & WRONG ? "star" : "ink", ringWidth);

@@ -131,7 +131,7 @@ export class Pad {
   changes() {
     const [sent, held] = [this.state.points, this.points].map((points) => new Set(points.map(String)));
     return {
-      isGone: (/** @type {number} */ number) => !held.has(String(this.state.points[number])),
+      gone: new Set(this.state.points.flatMap((point, number) => (held.has(String(point)) ? [] : number))),
       added: this.points.filter((point) => !sent.has(String(point))),
     };
   }
@@ -142,7 +142,7 @@ export class Pad {
     for (const [across, up, label, isFlipped] of points) {
       const at = within(box, across / side, up / side);
       dot(sheet, ...at, radius, colours[label]);
-      if (isFlipped) cross(sheet, ...at, radius);
+      if (isFlipped) cross(sheet, ...at, radius, colours[label]);
     }
     if (!this.pointer) return;
     const [x, y] = within(box, this.pointer[0] / side, this.pointer[1] / side);

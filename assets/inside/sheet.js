@@ -36,6 +36,13 @@ export function sheetOf(node, style) {
   return { pen, width, height, ...style };
 }
 
+/** A blank sheet like this one, for another pen. @type {(sheet: Sheet, pen: CanvasRenderingContext2D) => Sheet} */
+export function twinOf(sheet, pen) {
+  Object.assign(pen.canvas, { width: sheet.pen.canvas.width, height: sheet.pen.canvas.height });
+  pen.setTransform(sheet.pen.getTransform());
+  return { ...sheet, pen };
+}
+
 /**
  * Words cut to a width, in the pen's font.
  * @type {(pen: CanvasRenderingContext2D, words: string, most: number) => string}
@@ -101,12 +108,16 @@ export function dot(sheet, x, y, radius, colour) {
   if (radius > 2.2 * sheet.unit) stroke(sheet, "card", 0.7);
 }
 
-/** The mark of a flipped label. @type {(sheet: Sheet, x: number, y: number, radius: number) => void} */
-export function cross(sheet, x, y, radius) {
-  const arm = Math.max(2.4 * sheet.unit, 0.45 * radius);
+/**
+ * The mark of a flipped label. Where it would hide a small dot, it takes the dot's colour.
+ * @type {(sheet: Sheet, x: number, y: number, radius: number, colour: string) => void}
+ */
+export function cross(sheet, x, y, radius, colour) {
+  const isSmall = radius < 4.5 * sheet.unit;
+  const arm = Math.max((isSmall ? 3 : 2.2) * sheet.unit, 0.45 * radius);
   const path = new Path2D(
     `M${x - arm},${y - arm}l${2 * arm},${2 * arm}m0,${-2 * arm}l${-2 * arm},${2 * arm}`,
   );
-  stroke(sheet, "card", 2.6, path);
-  stroke(sheet, "ink", 1.2, path);
+  stroke(sheet, "card", isSmall ? 3.6 : 2.6, path);
+  stroke(sheet, isSmall ? colour : "ink", isSmall ? 2 : 1.2, path);
 }

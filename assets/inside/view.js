@@ -5,7 +5,7 @@ import { diagramOf } from "./diagram.js";
 import { boxOf, paintAxes, paintGrid, paintPicture, proportioned, usualRadius } from "./maps.js";
 import { signed, unpack } from "./recording.js";
 import { fillHeaviest, fillKey, paintHistory, paintTotal, rowWords } from "./rows.js";
-import { sheetOf, styleAt } from "./sheet.js";
+import { sheetOf, styleAt, twinOf } from "./sheet.js";
 
 /** @typedef {import("./recording.js").Recording} Recording */
 /** @typedef {import("./recording.js").Shown} Shown */
@@ -14,6 +14,12 @@ import { sheetOf, styleAt } from "./sheet.js";
 export const PICTURES = ["before", "tree", "after"];
 const NO_ROW = -1;
 const BLANK = "Paint some orange points, and some blue ones.";
+
+const arrangement = () =>
+  String([
+    all(".in-lesson").length,
+    all("#inside .canvas").map((node) => [node.clientWidth, node.clientHeight]),
+  ]);
 
 export class InsideView {
   /** @type {InsideState} */
@@ -35,7 +41,9 @@ export class InsideView {
   #isFetching = false;
   #refused = 0;
   #measurer = canvas(1, 1);
-  #resized = new ResizeObserver(() => this.refresh());
+  #under = Object.fromEntries(PICTURES.map((name) => [name, canvas(1, 1)]));
+  #arrangement = "";
+  #resized = new ResizeObserver(() => this.#refreshIfRearranged());
 
   /** @param {import("../player/cursor.js").Cursor} cursor */
   constructor(cursor) {
@@ -43,7 +51,9 @@ export class InsideView {
     cursor.onMove(() => cursor.round !== this.shown?.round.round && this.paint());
     cursor.onSettle(() => this.paint());
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.refresh());
-    new MutationObserver(() => this.refresh()).observe(one(".app"), { attributeFilter: ["class"] });
+    new MutationObserver(() => this.#refreshIfRearranged()).observe(one(".app"), {
+      attributeFilter: ["class"],
+    });
     document.fonts.ready.then(() => this.refresh());
   }
 
@@ -56,6 +66,11 @@ export class InsideView {
   refresh() {
     [this.#drawn, this.#style] = [{}, styleAt(document.body)];
     this.paint();
+    this.#arrangement = arrangement();
+  }
+
+  #refreshIfRearranged() {
+    if (arrangement() !== this.#arrangement) this.refresh();
   }
 
   watchSizes() {
@@ -147,22 +162,35 @@ export class InsideView {
   /** @param {Shown} shown */
   #paintPictures(shown) {
     const { pad } = this;
-    const changes = pad?.changes();
-    const { numbers, trained } = shown.recording.given.rows;
-    for (const name of PICTURES) {
-      const whole = sheetOf(one(`#${name}-map`), this.#style);
-      if (!whole) continue;
-      const sheet = proportioned(whole);
-      const box = boxOf(sheet);
-      if (pad?.state.needs) {
-        paintGrid(sheet, box, pad.state.axes);
-        paintAxes(sheet, box, pad.state.axes);
-        pad.paint(sheet, box, pad.points, usualRadius(sheet, box, pad.points.length / 2));
-        continue;
-      }
-      paintPicture(sheet, name, shown, (row) => row === NO_ROW || Boolean(changes?.isGone(numbers[row])));
-      pad?.paint(sheet, box, changes?.added ?? [], usualRadius(sheet, box, trained));
+    const { recording, round, row, lit } = shown;
+    const { numbers, trained } = recording.given.rows;
+    const { gone, added } = pad?.changes() ?? { gone: new Set(), added: [] };
+    const subject = [recording, round.round, row, lit, pad?.state, String([...gone])];
+    /** @type {(name: PictureName, sheet: Sheet) => void} */
+    function paintModel(name, sheet) {
+      if (!pad?.state.needs)
+        return paintPicture(sheet, name, shown, (at) => at === NO_ROW || gone.has(numbers[at]));
+      paintGrid(sheet, boxOf(sheet), pad.state.axes);
+      paintAxes(sheet, boxOf(sheet), pad.state.axes);
     }
+    this.#ifChanged("pictures", [...subject, pad?.points, pad?.pointer, pad?.tool], () => {
+      for (const name of PICTURES) {
+        const whole = sheetOf(one(`#${name}-map`), this.#style);
+        if (!whole) continue;
+        const sheet = proportioned(whole);
+        if (!pad) {
+          paintModel(name, sheet);
+          continue;
+        }
+        // The brush moves far more often than the model under it changes.
+        const under = this.#under[name];
+        this.#ifChanged(name, subject, () => paintModel(name, twinOf(sheet, under)));
+        sheet.pen.drawImage(under.canvas, 0, 0, sheet.width, sheet.height);
+        const [box, isAlone] = [boxOf(sheet), Boolean(pad.state.needs)];
+        const radius = usualRadius(sheet, box, isAlone ? pad.points.length / 2 : trained);
+        pad.paint(sheet, box, isAlone ? pad.points : added, radius);
+      }
+    });
   }
 
   /** @param {Shown} shown */

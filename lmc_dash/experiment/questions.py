@@ -60,19 +60,17 @@ class Feature:
     def _among(self, threshold: int) -> Question:
         if threshold >= self.bins - 1:
             return Question(self.name, f"is not {MISSING}")
-        if threshold + 1 <= self.span - threshold - 1:
-            return Question(self.name, f"is {self._listed(range(threshold + 1))}")
-        return Question(
-            self.name, f"is not {self._listed(range(threshold + 1, self.bins), self.has_missing)}"
-        )
+        among, others = range(threshold + 1), range(threshold + 1, self.bins)
+        if len(among) <= len(others) + self.has_missing or len(others) > MOST_NAMED:
+            return Question(self.name, f"is {_listed(self._names(among), 'or')}")
+        no = self._names(others) + ([MISSING] if self.has_missing else [])
+        denial = {1: "not", 2: "neither"}.get(len(no), "none of")
+        return Question(self.name, f"is {denial} {_listed(no, 'nor' if len(no) == 2 else 'and')}")
 
-    def _listed(self, codes: range, with_missing: bool = False) -> str:
+    def _names(self, codes: range) -> list[str]:
         if len(codes) > MOST_NAMED:
-            names = [f"one of the {len(codes):,} from {self.spelt(codes[0])} to {self.spelt(codes[-1])}"]
-        else:
-            names = list(map(self.spelt, codes))
-        *others, last = [*names, MISSING] if with_missing else names
-        return f"{', '.join(others)} or {last}" if others else last
+            return [f"one of the {len(codes):,} from {self.spelt(codes[0])} to {self.spelt(codes[-1])}"]
+        return list(map(self.spelt, codes))
 
     def _under(self, threshold: int) -> Question:
         if threshold >= self.bins - 1:
@@ -103,3 +101,8 @@ class Feature:
         np.fmax.at(greatest, self.codes, self.values)
         np.fmin.at(least, self.codes, self.values)
         return np.maximum.accumulate(greatest), np.minimum.accumulate(least[::-1])[::-1]
+
+
+def _listed(names: list[str], conjunction: str) -> str:
+    *others, last = names
+    return f"{', '.join(others)} {conjunction} {last}" if others else last

@@ -60,6 +60,8 @@ def titles(replay: Replay, has_trees: bool, is_sample: bool) -> Titles:
     elif not replay.learner.boosts:
         about["before"] = "The score so far. Large dots were drawn often."
         about["step"], about["rows"] = "How its vote moves the forest's average.", "Most drawn rows"
+    elif "subsample" in replay.learner.obeys and replay.experiment.settings.subsample < 1:
+        about["step"] = "Fitted to a random share of the dots, by their size."
     if is_sample:
         about["rows"] += " of a sample"
     return about
