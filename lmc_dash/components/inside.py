@@ -104,7 +104,12 @@ def _diagram() -> html.Section:
 def _rows() -> html.Section:
     title = html.H2(term("Heaviest rows", HELP["rows"]), id="heaviest-title")
     heaviest = html.Div(
-        [title, html.Div(id="heaviest", role="group", **UNCOUNTED, **attributes(aria_labelledby=title.id))]
+        [
+            title,
+            html.Div(
+                id="heaviest", role="group", **UNCOUNTED, **attributes(aria_labelledby="heaviest-title")
+            ),
+        ]
     )
     chart = html.Canvas(
         id="history", role="img", **attributes(aria_label="Its score and weight at each round")

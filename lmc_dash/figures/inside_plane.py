@@ -6,7 +6,7 @@ from lmc_dash.figures import plane as planes
 from lmc_dash.figures.inside import Frames
 from lmc_dash.figures.picture import picture
 from lmc_dash.figures.schema import Picture
-from lmc_dash.figures.theme import axis, layout, spaced_rounds
+from lmc_dash.figures.theme import Figure, axis, layout, spaced_rounds
 
 MOST_ROUNDS = 1000
 
@@ -29,7 +29,7 @@ def small_picture(outcome: Outcome, frames: Frames) -> Picture:
     # There is no room for a legend, so of the marks only the star is kept.
     path = [trace for trace in path if trace.get("marker", {}).get("symbol", "star") == "star"]
     scores = close_up.histogram(outcome)
-    ends = {"tickvals": [-1, 0, 1], "ticktext": ["−", "the rows' scores", "+"], "showgrid": False}
+    ends: Figure = {"tickvals": [-1, 0, 1], "ticktext": ["−", "the rows' scores", "+"], "showgrid": False}
     scores["figure"]["layout"] = layout(
         12, 12, 2, 20, xaxis=axis(range=[-1.03, 1.03], **ends), yaxis=axis(range=[-1.05, 1.05], visible=False)
     )

@@ -8,11 +8,12 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from lmc_dash import Settings, load, run
+from lmc_dash import Settings, load, publishing, run
 from lmc_dash.data import drawing
 from lmc_dash.data.drawing import Point
 from lmc_dash.experiment.definition import Experiment
 from lmc_dash.experiment.inside import inside
+from lmc_dash.lessons import load_lessons
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True}
 CORNERS = [Point(20 + 150 * (n // 4), 20 + 40 * (n % 4), n // 4) for n in range(8)]
@@ -63,9 +64,10 @@ def drag(tab, start, end):
 
 
 def test_it_opens_on_an_example_and_steps_with_no_request(tab):
-    tab.open("runs=2&rounds=5")
+    tab.page.goto(tab.url)
+    expect(tab("#plane .scatterlayer .trace").first).to_be_attached()
     assert not [url for url in tab.requests if "inside" in url]
-    tab.open("")("#to-inside").click()
+    tab("#to-inside").click()
     expect(tab("#inside-headline")).to_contain_text("Round")
     assert (tab.wait().address["dataset"], tab.address["depth"]) == ("moons", "2")
     tab("#first").click()
@@ -259,3 +261,19 @@ def test_a_student_flips_a_label_without_leaving_the_lesson(tab):
     assert Point(47, 74, 1, True) in points(tab)
     expect(tab("#inside-sentence")).to_contain_text("on 3 of 44 test rows")
     expect(tab("#lesson-text")).to_contain_text("flip its label")
+
+
+def test_a_published_site_plays_its_lessons_from_a_disk(new_tab, tmp_path, monkeypatch):
+    ours = {name: load_lessons()[name] for name in ("what-is-boosting", "one-wrong-label")}
+    monkeypatch.setattr(publishing, "checked_lessons", lambda *given: ours)
+    publishing.publish(tmp_path / "site", {"dataset": ["heart"], "depth": [6], "rounds": [10], "bins": [100]})
+    tab, index = new_tab("file:", reduced_motion="reduce"), (tmp_path / "site" / "index.html").as_uri()
+    tab.page.goto(f"{index}?lesson=what-is-boosting&step=3")
+    expect(tab("#diagram [data-node='0']")).to_have_text("up < 32?")
+    tab("#lesson-choices a").nth(1).click()
+    expect(tab("#diagram [data-node='0']")).to_have_text("up < 75?")
+    tab.page.goto(f"{index}?lesson=one-wrong-label&step=2")
+    expect(tab("#inside-headline")).to_contain_text("Round 30:")
+    expect(tab("#pad")).to_be_hidden()
+    tab("#lesson-next").click()
+    expect(tab("#row-title")).to_have_text("Row 29, flipped to blue")
