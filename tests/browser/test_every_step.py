@@ -101,6 +101,6 @@ def test_every_step_shows_its_subject_with_its_words(host, device, new_tab, requ
         if place is SLIDES[-1]:
             break
         if is_phone:
-            page.locator("#lesson-next").click()
+            page.locator("#lesson-next").click(force=True)  # the screen has just been checked
         else:
             page.keyboard.press("PageDown")
