@@ -167,19 +167,19 @@ def _words(place: Place, link: Link) -> list[Any]:
     if not place.step.question:
         return [text]
     judgement = {JUST_SHOW: "", place.step.answer: "Right. "}.get(place.answer or 0, "Not this time. ")
-    reveal = [] if place.is_asking else [html.B(judgement), place.step.reveal]
+    reveal: list[Any] = [] if place.is_asking else [html.B(judgement), place.step.reveal]
     return [text, _question(place, link), html.P(reveal, id="lesson-reveal")]
 
 
 def _question(place: Place, link: Link) -> html.Div:
-    choices = []
+    choices: list[Any] = []
     for number, words in enumerate(place.step.choices, 1):
         if place.is_asking:
             choices.append(html.A(words, href=replace(place, answer=number).href(link), className="button"))
         else:
             mark = {place.answer: "fails", place.step.answer: "holds"}.get(number)
             said = html.Span(" (right)" if mark == "holds" else " (wrong)", className="unseen")
-            marked = [words, components.icon(mark), said] if mark else words
+            marked: Any = [words, components.icon(mark), said] if mark else words
             choices.append(html.Span(marked, className=f"button {mark or ''}"))
     parts = [html.P(place.step.question, id="lesson-asks"), html.Div(choices, id="lesson-choices")]
     return html.Div(parts, id="lesson-question", role="group", **attributes(aria_labelledby="lesson-asks"))
