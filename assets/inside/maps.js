@@ -181,7 +181,7 @@ function labelLeaves(sheet, { recording: { given }, round }, box, dots) {
     pen.translate(left, top);
     if (isTall) pen.rotate(-Math.PI / 2);
     write(sheet, words, 0, 0, {
-      colour: given.sides[Number(lean > 0)][1],
+      colour: lean ? given.sides[Number(lean > 0)][1] : "muted",
       size: 13,
       weight: 700,
       halo: true,

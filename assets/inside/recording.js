@@ -3,6 +3,7 @@ import { placeOf } from "../player/cursor.js";
 import { inflate } from "../player/layers.js";
 
 export const [LEFT_OUT, WRONG, CHANGED] = [1, 2, 4];
+const NOTHING = 5e-5; // a step that four decimals do not show
 
 /**
  * Gives a function that takes one slice along the first axis.
@@ -99,8 +100,9 @@ export const leadsTo = (tree, node, leaf) => node <= leaf && leaf < tree[node].e
  */
 export function signed(value) {
   const size = Math.abs(value);
-  const digits = size >= 100 ? 0 : size >= 10 ? 1 : size >= 0.005 || size === 0 ? 2 : 4;
-  return `${value < 0 ? "−" : value > 0 ? "+" : ""}${size.toFixed(digits)}`;
+  if (size < NOTHING) return "0.00";
+  const digits = size >= 100 ? 0 : size >= 10 ? 1 : size >= 0.005 ? 2 : 4;
+  return `${value < 0 ? "−" : "+"}${size.toFixed(digits)}`;
 }
 
 /**
@@ -108,4 +110,6 @@ export function signed(value) {
  * @type {(node: TreeNode, boosts: boolean) => {words: string, lean: number}}
  */
 export const effectOf = ({ step }, boosts) =>
-  boosts ? { words: signed(step), lean: step } : { words: `${Math.round(100 * step)}%`, lean: step - 0.5 };
+  boosts
+    ? { words: signed(step), lean: Math.abs(step) < NOTHING ? 0 : step }
+    : { words: `${Math.round(100 * step)}%`, lean: step - 0.5 };

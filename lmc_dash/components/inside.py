@@ -71,7 +71,7 @@ def standalone(picture: Picture, dataset: Dataset, given: Any, round: int | None
 def _narration() -> html.Header:
     words = [html.H1("Growing the first trees…", id="inside-headline"), html.P(id="inside-sentence")]
     total = [term("Total weight", HELP["total"]), html.B(id="total-weight"), html.Canvas()]
-    return html.Header([html.Div(words), html.Div(total, className="total")], className="story")
+    return html.Header([html.Div(words), html.Div(total, className="total")], className="round-summary")
 
 
 def _picture(name: str, title: str) -> html.Figure:

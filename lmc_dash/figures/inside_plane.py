@@ -6,7 +6,7 @@ from lmc_dash.figures import plane as planes
 from lmc_dash.figures.inside import Frames
 from lmc_dash.figures.picture import picture
 from lmc_dash.figures.schema import Picture
-from lmc_dash.figures.theme import Figure, axis, layout, spaced_rounds
+from lmc_dash.figures.theme import Figure, axis, colour, layout, spaced_rounds
 
 MOST_ROUNDS = 1000
 
@@ -30,8 +30,9 @@ def small_picture(outcome: Outcome, frames: Frames) -> Picture:
     path = [trace for trace in path if trace.get("marker", {}).get("symbol", "star") == "star"]
     scores = close_up.histogram(outcome)
     ends: Figure = {"tickvals": [-1, 0, 1], "ticktext": ["−", "the rows' scores", "+"], "showgrid": False}
+    middle: Figure = {"tickvals": [], "showline": False, "zeroline": True, "zerolinecolor": colour("rule")}
     scores["figure"]["layout"] = layout(
-        12, 12, 2, 20, xaxis=axis(range=[-1.03, 1.03], **ends), yaxis=axis(range=[-1.05, 1.05], visible=False)
+        12, 12, 2, 20, xaxis=axis(range=[-1.03, 1.03], **ends), yaxis=axis(range=[-1.05, 1.05], **middle)
     )
     whole = picture(outcome)
     whole.update({"plane": {"data": path, "layout": frame | planes.colour_axis(runs)}, "panels": [scores]})
