@@ -17,7 +17,8 @@ from lmc_dash.cli.serving import app_from_environment
 
 assert lmc_dash.__file__.startswith(sys.argv[1]), lmc_dash.__file__
 client = app_from_environment().server.test_client()
-paths = {*re.findall(r'(?:href|src)="(/?assets[^"]*)"', client.get("/").text), "assets/vendor/gifenc.js", "method"}
+page = client.get("/").text
+paths = {*re.findall(r'(?:href|src)="(/?assets[^"]*)"', page), "assets/vendor/gifenc.js", "method"}
 assert len(paths) > 15 and all(client.get(path).status_code == 200 for path in paths)
 assert "Reading the plane" in client.get("/lessons").text
 assert client.get("/api/preview?dataset=musk").json["rows"] == 6598
