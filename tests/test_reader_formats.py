@@ -235,3 +235,11 @@ def test_every_format_is_read_without_pyarrow(tmp_path):
     )
     command = [sys.executable, "-c", code, tmp_path, "csv", "xlsx", "parquet"]
     assert subprocess.check_output(command, text=True).strip() == "[30, 30, 30]"
+
+
+@pytest.mark.parametrize("dtype", ["str", "category"])
+def test_parquet_text_is_taken_as_it_is_in_every_batch(path, dtype):
+    cells = ["01", "1", " 1", "NA", None] * 12_000 + [str(n) for n in range(100, 300)]
+    pd.DataFrame({"x": pd.Series(cells, dtype=dtype)}).to_parquet(path)
+    column = read(path).columns["x"]
+    assert [None if np.isnan(code) else column.categories[int(code)] for code in column.values] == cells

@@ -443,3 +443,27 @@ def test_the_separator_of_a_file_with_two_marks_and_no_header(read, row):
 
 def test_an_option_that_does_not_apply_is_named(read):
     assert "The option sheet has no meaning" in " ".join(read(CLEAN, sheet="Data").notes)
+
+
+@pytest.mark.parametrize("length", [15, 16, 17, 300])
+def test_a_late_cell_that_is_longer_than_the_first_is_read_whole(read_column, length):
+    late = ["é" * (length // 2) + "z" * (length % 2) + end for end in ("", "a", "b")]
+    names = read_column([*(f"N{n:03}" for n in range(300)), *late], keep="x").categories["x"]
+    assert (len(names), list(names[-3:])) == (303, late)
+
+
+def test_padding_that_first_comes_late_in_a_file(read):
+    text = "x,city,y\n" + "".join(f"{n % 50},Bern,{n % 2}\n" for n in range(12_000))
+    for late in ("  ?,  Bern ,1\n", '?, "Bern",1\n'):
+        dataset = read(text + late)
+        assert dataset.categories == {"city": ("Bern",)}
+        assert np.isnan(dataset.X[:, 0]).tolist() == [False] * 12_000 + [True]
+
+
+def test_a_stray_byte_in_a_column_of_names(read):
+    text = "name,x,y\n" + "".join(f"é{n},{n % 7},{n % 2}\n" for n in range(300))
+    assert read(text.encode() + b"\xe9,1,1\n", encoding="utf-8", keep="name").shape == (301, 2)
+
+
+def test_blank_rows_are_not_rows_without_a_label(read):
+    assert read(VARIANTS["blank rows"]).notes == read(CLEAN).notes

@@ -83,10 +83,26 @@ def test_a_frame_s_categories_keep_their_type_and_order():
     assert dataset.categories == {"size": ("low", "mid", "high"), "grade": ("1", "2", "10")}
 
 
-def test_a_frame_s_text_is_numbers_where_it_would_be_useless_as_categories():
-    source = table(charges=[" ", *map(str, NOISE[1:])])
+def test_a_frame_s_text_is_converted_only_on_request():
+    days = [str(day) for day in np.datetime64("2024-01-01") + STEPS % 50]
+    source = table(charges=[" ", *map(str, NOISE[1:])], day=days)
+    assert load(source, Choices(keep="charges")).categorical.tolist() == [False, True, True]
+    assert "look like numbers or dates: “charges” and “day”. The option number" in notes(source)
+    converted = load(source, Choices(number=("charges", "day")))
+    np.testing.assert_array_equal(converted.X[:, 1], [np.nan, *NOISE[1:]])
+    assert converted.X[:, 2].tolist() == (45292 + STEPS % 50).tolist()
+
+
+@pytest.mark.parametrize("gap", [None, "?"])
+def test_an_object_column_that_holds_numbers_is_numbers(gap):
+    source = table(x=pd.Series([gap, *NOISE[1:].tolist()], dtype=object))
     np.testing.assert_array_equal(load(source).X[:, 1], [np.nan, *NOISE[1:]])
-    assert "Text was read as numbers: “charges”" in notes(source)
+
+
+def test_a_data_set_prints_on_one_line():
+    assert repr(load(table(x=-NOISE))).startswith(
+        "<Dataset: data frame, 200 rows × 2 features, target “label”"
+    )
 
 
 def test_the_default_target_and_its_rivals():

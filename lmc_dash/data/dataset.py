@@ -35,6 +35,10 @@ class Dataset:
         None  # if set, splits follow these, which stay with a row as others come and go
     )
 
+    def __repr__(self) -> str:
+        size, classes = "{:,} rows × {:,} features".format(*self.shape), ", ".join(self.classes)
+        return f"<Dataset: {self.name}, {size}, target “{self.target}”, classes {classes}>"
+
     @property
     def shape(self) -> tuple[int, int]:
         """Rows and features."""

@@ -16,6 +16,11 @@ def is_identifier(name: str, kind: str, values: np.ndarray) -> bool:
         return False
     if kind == "category" and np.fmax.reduce(values) < min(20, len(values) / 2 - 1):
         return False
+    words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)] or [""]
+    is_named_id, is_named_serial = bool(_ID_WORDS & {words[0], words[-1]}), words[-1] in _SERIAL_WORDS
+    first = values[:100].tolist()
+    if kind == "number" and not (is_named_id or is_named_serial) and len(set(first)) < len(first):
+        return False  # which spares most columns a sort
     present = values[~np.isnan(values)]
     if len(present) < _FEWEST_ROWS or (present != np.floor(present)).any():
         return False
@@ -23,12 +28,11 @@ def is_identifier(name: str, kind: str, values: np.ndarray) -> bool:
         steps = np.diff(np.sort(present))
     distinct = int(np.count_nonzero(steps)) + 1
     all_distinct = distinct == len(present)
-    words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)] or [""]
-    if _ID_WORDS & {words[0], words[-1]} and (all_distinct or distinct > max(20, len(values) / 10)):
+    if is_named_id and (all_distinct or distinct > max(20, len(values) / 10)):
         return True
     if kind == "category":
         return distinct > len(values) / 2 and (all_distinct or distinct > 20)
-    if words[-1] in _SERIAL_WORDS and distinct >= 0.98 * len(present):
+    if is_named_serial and distinct >= 0.98 * len(present):
         return True
     # Measurements that often come within 1 of each other would sometimes be equal. Serial numbers never are.
     return all_distinct and bool((steps == 1).sum() >= 20 or (steps == steps[0]).all())

@@ -7,11 +7,9 @@ import numpy as np
 from lmc_dash.data.catalogue import CATALOGUE
 from lmc_dash.data.dataset import Dataset
 from lmc_dash.data.prepare import Prepared
-from lmc_dash.data.table import SHOWN_ROWS, Column, Guess, Kind, Table
+from lmc_dash.data.table import DAY_OF_1970, SHOWN_ROWS, Column, Guess, Kind, Table
 from lmc_dash.data.targets import can_be_target
 from lmc_dash.data.words import number_text, short
-
-_SPREADSHEET_DAY_0 = np.datetime64("1899-12-30")
 
 
 @dataclass(frozen=True)
@@ -93,7 +91,7 @@ def _as_read(column: Column) -> list[str]:
         if np.isnan(value):
             shown.append("")
         elif column.kind == "date":
-            moment = _SPREADSHEET_DAY_0 + np.timedelta64(round(value * 86_400), "s")
+            moment = np.datetime64(round((value - DAY_OF_1970) * 86_400), "s")
             shown.append(str(moment).replace("T", " ").removesuffix(" 00:00:00"))
         elif column.categories:
             shown.append(column.categories[int(value)])

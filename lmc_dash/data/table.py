@@ -6,12 +6,20 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 SHOWN_ROWS = 5
 MAX_NAMED_CATEGORIES = 1000
+DAY_OF_1970 = 25569
 
 Kind = Literal["number", "date", "category", "empty"]
 Remark = tuple[str, str]  # a sentence with {} for the columns that share it, and this column's detail
+
+
+def days(moments: ArrayLike) -> np.ndarray:
+    """Dates as spreadsheets number them, so that a column reads the same with or without its date format."""
+    stamps = np.asarray(moments, "datetime64[ms]")  # in UTC, where they have a time zone
+    return (stamps - np.datetime64(0, "ms")) / np.timedelta64(1, "D") + DAY_OF_1970
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import numpy as np
 from lmc_dash.data import limits
 from lmc_dash.data.choices import Choices
 from lmc_dash.data.reading.raw import Cells, RawColumn, RawTable, blaming_the_file, cell_text
+from lmc_dash.data.table import days
 from lmc_dash.data.words import listed, number_text, quoted
 from lmc_dash.errors import InputError
 
@@ -85,7 +86,7 @@ def _labels(name: str, labels: Any) -> tuple[RawColumn, list[str]]:
     """The classes in scikit-learn's order, so that scores from a model fitted to these labels match them."""
     column = _column(name, labels if labels.dtype.name != "category" else np.asarray(labels))
     if isinstance(cells := column.data, Cells):
-        names, places = np.unique(cells.distinct, return_inverse=True)
+        names, places = np.unique(cells.texts, return_inverse=True)
         column = RawColumn(name, Cells(names, places[cells.places]), "ordered")
         classes = [each for each in names[np.unique(places[cells.places])].tolist() if each]
     else:
@@ -96,29 +97,25 @@ def _labels(name: str, labels: Any) -> tuple[RawColumn, list[str]]:
 
 
 def _column(name: str, values: Any) -> RawColumn:
-    if isinstance(values, np.ndarray) and values.dtype.kind in "iuf":
-        return RawColumn(name, values.astype(float), "number")
-    if isinstance(values, np.ndarray) and values.dtype.kind == "b":
-        return RawColumn(
-            name, Cells(np.array(["False", "True"], object), values.astype(np.int32)), "category"
-        )
-    if values.dtype.kind == "c":
+    """From an array or a Series. Arrays of numbers are spared the import of pandas."""
+    kind = values.dtype.kind
+    if kind == "c":
         raise InputError("Complex numbers cannot be binned. Give their real and imaginary parts as columns.")
+    if kind == "M":
+        return RawColumn(name, days(values), "date")
+    if kind == "m":
+        return RawColumn(name, np.asarray(values, "timedelta64[us]") / np.timedelta64(1, "s"), "number")
+    if isinstance(values, np.ndarray) and kind in "iuf":
+        return RawColumn(name, values.astype(float), "number")
+    if isinstance(values, np.ndarray) and kind == "b":
+        return RawColumn(name, Cells.coded(["False", "True"], values), "category")
     import pandas as pd
-
-    from lmc_dash.data.reading.dates import days
 
     series = pd.Series(values)
     held = pd.api.types.infer_dtype(series)
     if held in ("floating", "integer", "mixed-integer-float", "decimal"):
         return RawColumn(name, series.to_numpy(float, copy=True, na_value=np.nan), "number")
-    if series.dtype.kind == "m":
-        return _column(name, series.dt.total_seconds())
-    if series.dtype.kind == "M":
-        return RawColumn(name, days(series), "date", series.iloc[:9].astype("str").fillna("").tolist())
-    if held == "categorical" and series.cat.ordered:
-        names = np.array([*map(cell_text, series.cat.categories), ""], object)
-        return RawColumn(name, Cells(names, series.cat.codes.to_numpy(np.int32) % len(names)), "ordered")
     if held in ("categorical", "string", "bytes", "boolean"):
-        return RawColumn(name, Cells.of(series), "category" if held == "categorical" else "string")
-    return RawColumn(name, Cells.of(series.map(cell_text, na_action="ignore")))
+        is_ordered = held == "categorical" and series.cat.ordered
+        return RawColumn(name, Cells.of(series), "ordered" if is_ordered else "category")
+    return RawColumn(name, Cells.of(series.map(cell_text, na_action="ignore")))  # a mixture declares nothing

@@ -1,11 +1,12 @@
 """Categories: different spellings are different values, unless they are plainly one word."""
 
 from collections import Counter, defaultdict
+from dataclasses import replace
 
 import numpy as np
 
 from lmc_dash.data.reading import notation
-from lmc_dash.data.table import MAX_NAMED_CATEGORIES, Column, Remark
+from lmc_dash.data.table import MAX_NAMED_CATEGORIES, Column
 from lmc_dash.data.words import listed, quoted
 
 _ANSWERS = {"yes", "no", "y", "n", "true", "false", "on", "off"}
@@ -26,21 +27,21 @@ def as_spelt(cells: list[str], ordered: bool = False) -> Column:
     return Column("category", np.array([codes[cell] for cell in cells], float), categories=known)
 
 
-def without_slips(cells: list[str], rows: np.ndarray) -> tuple[list[str], tuple[Remark, ...]]:
-    """The cells, with each slip of case or a final full stop in its word's commonest spelling."""
+def mended(cells: list[str], rows: np.ndarray) -> Column:
+    """Categories, with each slip of case or a final full stop in its word's commonest spelling."""
     words: dict[str, Counter[str]] = defaultdict(Counter)
     for cell, count in zip(cells, rows.tolist(), strict=True):
         words[_word(cell)][cell] += count
     is_answer = words.keys() <= _ANSWERS
-    mended: dict[str, str] = {}
+    usual: dict[str, str] = {}
     examples = {}
     for word, spellings in words.items():
         if len(spellings) > 1:
             is_one = is_answer or _is_one_word(word, spellings)
             examples[_MERGED if is_one else _APART] = listed(map(quoted, sorted(spellings)), 3)
             if is_one:
-                mended |= dict.fromkeys(spellings, spellings.most_common(1)[0][0])
-    return [mended.get(cell, cell) for cell in cells], tuple(examples.items())
+                usual |= dict.fromkeys(spellings, spellings.most_common(1)[0][0])
+    return replace(as_spelt([usual.get(cell, cell) for cell in cells]), remarks=tuple(examples.items()))
 
 
 def _word(cell: str) -> str:

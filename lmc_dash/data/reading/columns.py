@@ -9,9 +9,9 @@ import numpy as np
 from lmc_dash.data.choices import Choices
 from lmc_dash.data.identifiers import IDENTIFIER
 from lmc_dash.data.reading import categories, notation
-from lmc_dash.data.reading.raw import Cells, RawColumn, RawTable, Type
+from lmc_dash.data.reading.raw import Cells, Data, RawColumn, RawTable, Type
 from lmc_dash.data.table import SHOWN_ROWS, Column, Table
-from lmc_dash.data.words import find_name, number_text, quoted, short
+from lmc_dash.data.words import find_name, listed, number_text, quoted, short
 from lmc_dash.errors import InputError
 
 _SAMPLE = 200
@@ -38,12 +38,19 @@ def understand(name: str, raw: RawTable, choices: Choices) -> Table:
     labels = {find_name(each, names) for each in choices.category}
     if both := numbers & labels:
         raise InputError(f"The column {quoted(both.pop())} cannot be both a number and a category.")
-    columns = {}
+    columns, held_as_text = {}, []
     for title, given in zip(names, raw.columns, strict=True):
         declared: Type = "number" if title in numbers else "category" if title in labels else given.type
         column = _read(given, _Rules(declared, choices.decimal or raw.decimal, choices))
         column.values.flags.writeable = False
         columns[title] = column
+        if declared == "category" and title not in labels and _looks_measured(given.data):
+            held_as_text.append(quoted(title))
+    if held_as_text:
+        raw.notes.append(
+            f"Held as text, so taken as categories, though they look like numbers or dates: "
+            f"{listed(held_as_text)}. The option number converts a column."
+        )
     applied = {guess.option for guess in raw.guesses}
     for option in ("sheet", "header", "separator", "encoding"):
         if getattr(choices, option) is not None and option not in applied:
@@ -64,8 +71,9 @@ def distinct_names(given: list[str]) -> list[str]:
 
 def _read(raw: RawColumn, rules: _Rules) -> Column:
     data = raw.data
-    first = data.at(slice(SHOWN_ROWS)) if isinstance(data, Cells) else [*map(number_text, data[:SHOWN_ROWS])]
+    first = data[:SHOWN_ROWS].tolist()
     if isinstance(data, np.ndarray):
+        first = [] if raw.type == "date" else [*map(number_text, first)]
         column = _cleaned(Column("date" if rules.type == "date" else "number", data), rules)
         if rules.type == "category":
             column = _from_cells(Cells.of(data), rules)
@@ -75,7 +83,12 @@ def _read(raw: RawColumn, rules: _Rules) -> Column:
         column = Column("category", stand_in, doubt=IDENTIFIER, deferred=partial(_from_cells, data, rules))
     else:
         column = _from_cells(data, rules)
-    return replace(column, cells=tuple(raw.shown[:SHOWN_ROWS] or first), doubt=raw.doubt or column.doubt)
+    return replace(column, cells=tuple(raw.shown or first), doubt=raw.doubt or column.doubt)
+
+
+def _looks_measured(data: Data) -> bool:
+    first = set(data[:_SAMPLE].tolist()) if isinstance(data, Cells) else set()
+    return sum(map(notation.is_quantity, first)) > max(10, len(first) / 2)
 
 
 def _cleaned(column: Column, rules: _Rules) -> Column:
@@ -93,46 +106,41 @@ def _cleaned(column: Column, rules: _Rules) -> Column:
 
 def _is_names(cells: Cells, rules: _Rules) -> bool:
     """Whether a sample is all different words. Were only half the column distinct, it would have twins."""
-    if len(cells.distinct) < 10 * _NAMES_SAMPLE or rules.type not in ("text", "string"):
+    if len(cells.texts) < _NAMES_SAMPLE:
         return False
-    sample = cells.at(np.random.default_rng(0).choice(len(cells), _NAMES_SAMPLE, replace=False))
-    if len({cell.lower() for cell in sample}) < _NAMES_SAMPLE:
+    sample = cells[np.random.default_rng(0).choice(len(cells), min(len(cells), _NAMES_SAMPLE), replace=False)]
+    words = sample.tolist()
+    if len({word.lower() for word in words}) < _NAMES_SAMPLE:
         return False
-    return _from_cells(Cells.of(np.array(sample[:_SAMPLE], object)), rules).kind == "category"
+    return _from_cells(Cells.coded(words[:_SAMPLE], np.arange(_SAMPLE)), rules).kind == "category"
 
 
 def _from_cells(cells: Cells, rules: _Rules) -> Column:
-    as_written = rules.type in ("string", "category", "ordered")
-    text = np.array(cells.distinct if as_written else notation.tidied(cells.distinct.tolist()), object)
-    rows, words = np.bincount(cells.places, minlength=len(text)), rules.missing
+    distinct: dict[str, int] = {}
+    places = np.array([distinct.setdefault(cell, len(distinct)) for cell in cells.texts.tolist()])[
+        cells.places
+    ]
+    as_written = rules.type in ("category", "ordered")
+    text = np.array([*distinct] if as_written else notation.tidied([*distinct]), object)
+    rows, words = np.bincount(places, minlength=len(text)), rules.missing
     is_gap = np.array([not cell or cell.lower() in words for cell in text]) | (rows == 0)
     if is_gap.all():
         return Column("empty", np.full(len(cells), np.nan))
 
-    column = _kind(text[~is_gap].tolist(), rows[~is_gap], rules, as_written)
+    present, counts = text[~is_gap].tolist(), rows[~is_gap]
+    if as_written:
+        column = categories.as_spelt(present, rules.type == "ordered")
+    else:
+        column = (
+            _dates(present, counts) or _numbers(present, counts, rules) or categories.mended(present, counts)
+        )
     values = np.full(len(text), np.nan)
     values[~is_gap] = column.values
-    column = replace(column, values=values[cells.places])
+    column = replace(column, values=values[places])
     if column.kind != "category":
         return _cleaned(column, rules)
     used = sorted(set(text[is_gap & (rows > 0)]) - {""})
-    return replace(column, gaps={word: np.flatnonzero((text == word)[cells.places]) for word in used})
-
-
-def _kind(text: list[str], rows: np.ndarray, rules: _Rules, as_written: bool) -> Column:
-    """A value for each of these cells, which occur in so many rows."""
-    if not as_written:
-        if column := _numbers(text, rows, rules) or _dates(text, rows):
-            return column
-        text, remarks = categories.without_slips(text, rows)
-        return replace(categories.as_spelt(text), remarks=remarks)
-    # Typed text is categories, unless it has too many values to be any use as such.
-    if rules.type == "string" and len(text) > max(10, min(100, rows.sum() / 2)):
-        tidy = notation.tidied(text)
-        if column := _numbers(tidy, rows, rules) or _dates(tidy, rows):
-            remark = (f"Text was read as {column.kind}s: {{}}. The option category keeps it as text.", "")
-            return replace(column, remarks=(*column.remarks, remark))
-    return categories.as_spelt(text, rules.type == "ordered")
+    return replace(column, gaps={word: np.flatnonzero((text == word)[places]) for word in used})
 
 
 def _numbers(text: list[str], rows: np.ndarray, rules: _Rules) -> Column | None:

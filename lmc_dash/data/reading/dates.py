@@ -8,18 +8,12 @@ import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
 from lmc_dash.data.reading import notation
+from lmc_dash.data.table import days
 
-_SPREADSHEET_DAY_OF_1970 = 25569
 _MOST_FORMATS = 3  # in one column: some cells may lack the time of day, or come from another program
 _SHORT_DATES = ("%d/%m/%y", "%m/%d/%y", "%d.%m.%y", "%d-%m-%y", "%m-%d-%y", "%d-%b-%y", "")
 _TIMES = ("", "%H:%M:%S", "%H:%M", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p")
 _UNGUESSED = [f"{date} {time}".strip() for date in _SHORT_DATES for time in _TIMES if date or time]
-
-
-def days(moments: np.ndarray | pd.Series) -> np.ndarray:
-    """Dates as spreadsheets number them, so that a column reads the same with or without its date format."""
-    stamps = np.asarray(moments, "datetime64[ms]")  # in UTC, where they have a time zone
-    return (stamps - np.datetime64(0, "ms")) / np.timedelta64(1, "D") + _SPREADSHEET_DAY_OF_1970
 
 
 def in_format(text: Sequence[str] | np.ndarray, form: str) -> np.ndarray:

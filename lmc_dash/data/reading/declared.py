@@ -4,8 +4,9 @@ import re
 
 from lmc_dash.data import limits
 from lmc_dash.data.reading.dates import in_format
-from lmc_dash.data.reading.delimited import Dialect, Grid, parse
+from lmc_dash.data.reading.delimited import NUMBERS, TEXT, Dialect, Grid, parse
 from lmc_dash.data.reading.raw import Cells, RawColumn, RawTable, Type
+from lmc_dash.data.table import SHOWN_ROWS
 from lmc_dash.data.words import quoted
 from lmc_dash.errors import InputError
 
@@ -87,8 +88,8 @@ def _read_dates(column: RawColumn, cells: Cells, pattern: str) -> None:
         column.type = "text"
         return
     form = "".join(_JAVA_DATE.get(token, token.strip("'")) for token in tokens) or "ISO8601"
-    column.shown = cells.at(slice(9))
-    column.data = in_format([cell.strip() for cell in cells.distinct.tolist()], form)[cells.places]
+    column.shown = cells[:SHOWN_ROWS].tolist()
+    column.data = in_format(cells.texts.tolist(), form)[cells.places]
 
 
 def is_orange(head: str) -> bool:
@@ -126,8 +127,8 @@ def _read(
     text: bytes, dialect: Dialect, above: int, columns: list[tuple[str, Type]], gaps: list[str]
 ) -> RawTable:
     limits.check_shape(0, len(columns))
-    numeric = {place for place, (_, kind) in enumerate(columns) if kind == "number"}
-    data, notes = parse(text, dialect, above, Grid(len(columns), ".", gaps, gaps, numeric))
+    dtypes = [NUMBERS if kind == "number" else TEXT for _, kind in columns]
+    data, notes = parse(text, dialect, above, Grid(dtypes, ".", gaps, gaps))
     if not len(data[0]):
         raise InputError("The file has no rows of data, only a header.")
     return RawTable(

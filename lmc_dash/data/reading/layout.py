@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import zip_longest
 from statistics import median_high
 
 import numpy as np
@@ -11,8 +12,8 @@ import numpy as np
 from lmc_dash.data import limits
 from lmc_dash.data.choices import Choices
 from lmc_dash.data.reading import notation
-from lmc_dash.data.reading.raw import Cells, RawColumn, RawTable
-from lmc_dash.data.table import Guess
+from lmc_dash.data.reading.raw import Data, RawColumn, RawTable, blanks
+from lmc_dash.data.table import SHOWN_ROWS, Guess
 from lmc_dash.data.words import counted, quoted
 from lmc_dash.errors import InputError
 
@@ -33,18 +34,17 @@ class Layout:
     guess: Guess
     notes: list[str]
 
-    def table(self, data: list[np.ndarray | Cells]) -> RawTable:
+    def table(self, data: list[Data]) -> RawTable:
         """The parsed columns under their names, less the empty ones at the edges."""
         if not len(data[0]):
             raise InputError("The file has no rows of data, only a header or a line of text.")
+        shown = [row + [""] * len(data) for row in self.first_rows[:SHOWN_ROWS]]
         columns = [
-            RawColumn(
-                name, cells, shown=[row[place] if place < len(row) else "" for row in self.first_rows[:9]]
-            )
-            for place, (name, cells) in enumerate(zip(self.names, data, strict=True))
+            RawColumn(name, data[place], shown=[row[place] for row in shown])
+            for place, name in enumerate(self.names)
         ]
         for edge in (-1, 0):
-            while len(columns) > 1 and not columns[edge].name and _is_blank(columns[edge].data):
+            while len(columns) > 1 and not columns[edge].name and blanks(columns[edge].data).all():
                 del columns[edge]
         if margins := len(data) - len(columns):
             self.notes.append(f"Skipped {counted(margins, 'empty column')} at the table's edge.")
@@ -62,8 +62,8 @@ class _Body:
         self.last_cells = Counter(row[-1] for row in rows)
         self.quantities: list[int] = []
         repeating = []
-        for index in range(self.width):
-            cells = [row[index] for row in lower if index < len(row) and not notation.is_missing(row[index])]
+        for index, column in zip(range(self.width), zip_longest(*lower, fillvalue=""), strict=False):
+            cells = [cell for cell in column if cell.lower() not in notation.GAPS]
             if 2 * sum(map(notation.is_quantity, cells[:20])) > len(cells[:20]):
                 self.quantities.append(index)
             elif len(set(cells)) <= max(2, len(cells) / 2):
@@ -92,7 +92,7 @@ class _Body:
 
     def _evidence(self, row: Row) -> tuple[int, list[str], int, int]:
         """Its words and numbers in number columns; its new and known values in category columns."""
-        cells = {index: cell for index, cell in enumerate(row) if not notation.is_missing(cell)}
+        cells = {index: cell for index, cell in enumerate(row) if cell.lower() not in notation.GAPS}
         in_numbers = [cells[index] for index in self.quantities if index in cells]
         numbers = [cell for cell in in_numbers if notation.is_quantity(cell)]
         seen = [counts[cells[index].lower()] for index, counts in self.categories.items() if index in cells]
@@ -183,10 +183,6 @@ def _in_order(numbers: list[str]) -> bool:
     steps = np.diff(notation.numbers(notation.tidied(numbers), "."))
     unlikely_by_chance = len(numbers) > 4 or (all(map(str.isdigit, numbers)) and (steps == 1).all())
     return bool(unlikely_by_chance and ((steps > 0).all() or (steps < 0).all()))
-
-
-def _is_blank(data: np.ndarray | Cells) -> bool:
-    return not any(data.distinct.tolist()) if isinstance(data, Cells) else bool(np.isnan(data).all())
 
 
 def _reach(row: Row) -> int:

@@ -10,6 +10,7 @@ import numpy as np
 MISSING = {"?", "na", "n/a", "nan", "null", "<na>", "nat"}
 MISSING |= {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 NO_NUMBER = {"-", "--", "–", "—", ".", "..", "none", "missing"}  # missing among numbers, yet fair categories
+GAPS = {"", *MISSING, *NO_NUMBER}
 SYMBOLS = re.compile(r"[$€£¥₹%] ?| [$€£¥₹%]")
 OTHER_MARK = {".": ",", ",": "."}
 _LOOKALIKES = str.maketrans("\u200b\ufeff−", "  -")
@@ -22,7 +23,7 @@ def _number_pattern(decimal: str) -> str:
     return rf"(?:[-+]?{digits}|{digits}-|\({digits}\))"
 
 
-_NUMBER = {mark: re.compile(_number_pattern(mark), re.ASCII) for mark in ".,"}
+_NUMBER = re.compile(rf"-?\d+(?:\.\d+)?|{_number_pattern('.')}|{_number_pattern(',')}", re.ASCII)
 _NOT_NUMBER = {mark: re.compile(rf"\n(?!{_number_pattern(mark)}(?:\n|\Z)).*", re.ASCII) for mark in ".,"}
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]*"
 _DATE = re.compile(
@@ -50,25 +51,17 @@ def numbers(cells: list[str], decimal: str) -> np.ndarray:
     return np.array(text.translate(bare).split("\n")[1:], float)
 
 
-def marks_that_fit(cell: str) -> str:
-    """The decimal marks under which the cell is a number: none, one or both."""
-    bare = cell if cell.isdecimal() else SYMBOLS.sub("", tidied([cell[:100]])[0])
-    return "".join([mark for mark in ".," if _NUMBER[mark].fullmatch(bare)])
-
-
 def decimal_mark(cells: Iterable[str]) -> str | None:
-    """The mark that most of these cells use, going by those that can be read in only one way."""
-    fits = [marks_that_fit(cell) for cell in islice((c for c in cells if "." in c or "," in c), 2000)]
-    votes = fits.count(".") - fits.count(",")
-    return "." if votes > 0 else "," if votes < 0 else None
-
-
-def is_missing(cell: str) -> bool:
-    return not cell or cell.lower() in MISSING or cell.lower() in NO_NUMBER
+    """The mark under which more of these cells are numbers."""
+    marked = list(islice((cell[:100] for cell in cells if "." in cell or "," in cell), 2000))
+    text = SYMBOLS.sub("", "\n".join(["", *tidied(marked)]))
+    misfits = {mark: len(_NOT_NUMBER[mark].findall(text)) for mark in ".,"}
+    return None if misfits["."] == misfits[","] else min(misfits, key=misfits.__getitem__)
 
 
 def is_number(cell: str) -> bool:
-    return bool(marks_that_fit(cell))
+    """Under either decimal mark."""
+    return bool(_NUMBER.fullmatch(cell[:100]) or _NUMBER.fullmatch(SYMBOLS.sub("", tidied([cell[:100]])[0])))
 
 
 def is_date(cell: str) -> bool:

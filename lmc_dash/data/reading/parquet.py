@@ -4,12 +4,13 @@ import io
 import json
 
 import numpy as np
-from arro3.core import ChunkedArray, DataType
+from arro3.core import Array, ChunkedArray, DataType, dictionary_dictionary, dictionary_indices
 from arro3.io import read_parquet as open_parquet
 
 from lmc_dash.data import limits
 from lmc_dash.data.choices import Choices
 from lmc_dash.data.reading.raw import Cells, RawColumn, RawTable, blaming_the_file
+from lmc_dash.data.table import days
 from lmc_dash.data.words import listed, quoted
 from lmc_dash.errors import InputError
 
@@ -45,20 +46,26 @@ def _column(name: str, cells: ChunkedArray) -> RawColumn:
     if DataType.is_numeric(kind):
         return RawColumn(name, _floats(cells), "number")
     if DataType.is_duration(kind):
-        microseconds = _floats(cells.cast(DataType.duration("us")).cast(DataType.int64()))
-        return RawColumn(name, microseconds / 1e6, "number")
+        return RawColumn(
+            name, _floats(cells.cast(DataType.duration("us")).cast(DataType.int64())) / 1e6, "number"
+        )
     if DataType.is_date(kind) or DataType.is_timestamp(kind):
-        from lmc_dash.data.reading.dates import days
-
         milliseconds = _floats(cells.cast(DataType.timestamp("ms", tz=kind.tz)).cast(DataType.int64()))
-        moments = milliseconds.astype("datetime64[ms]")
-        return RawColumn(name, days(moments), "date", np.datetime_as_string(moments[:9], "auto").tolist())
-    text = Cells.of(np.array(cells.to_pylist(), object))
-    if DataType.is_time(kind):
-        return RawColumn(name, text)
-    return RawColumn(name, text, "category" if DataType.is_dictionary(kind) else "string")
+        return RawColumn(name, days(milliseconds), "date")
+    return RawColumn(
+        name, Cells.joined([*map(_cells, cells.chunks)]), "text" if DataType.is_time(kind) else "category"
+    )
 
 
-def _floats(cells: ChunkedArray) -> np.ndarray:
+def _cells(chunk: Array) -> Cells:
+    if DataType.is_string(chunk.type) or DataType.is_large_string(chunk.type):
+        chunk = chunk.cast(DataType.dictionary(DataType.int32(), chunk.type))
+    if not DataType.is_dictionary(chunk.type):
+        return Cells.coded(chunk.to_pylist(), np.arange(len(chunk)))
+    codes = np.nan_to_num(_floats(dictionary_indices(chunk)), nan=-1)
+    return Cells.coded(dictionary_dictionary(chunk).to_pylist(), codes)
+
+
+def _floats(cells: Array | ChunkedArray) -> np.ndarray:
     floats = cells.cast(DataType.float64())
     return np.array(floats.to_pylist() if floats.null_count else floats.to_numpy(), float)

@@ -1,9 +1,10 @@
 """What each format's parser gives: columns of cells, with their types where the format declares them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
+from itertools import accumulate
 from typing import Any, Literal
 
 import numpy as np
@@ -14,39 +15,62 @@ from lmc_dash.errors import InputError
 
 FORMATS = "CSV, TSV, Excel, OpenDocument (ods), ARFF, Parquet or .mat"
 
-# Only "text" leaves the reader anything to guess. "ordered" is categories in the order of `Cells.distinct`.
-Type = Literal["text", "number", "date", "string", "category", "ordered"]
+# Only "text" leaves the reader anything to guess. "ordered" is categories in the order of `Cells.texts`.
+Type = Literal["text", "number", "date", "category", "ordered"]
 
 
 @dataclass(frozen=True)
 class Cells:
-    """A column's cells as text, stored so that each distinct one is read once."""
+    """A column's cells as text, stored so that those which repeat are read once."""
 
-    distinct: np.ndarray  # "" is a blank cell
+    texts: np.ndarray  # "" is a blank cell
     places: np.ndarray  # each row's place among them
+
+    @classmethod
+    def coded(cls, names: Iterable, codes: np.ndarray) -> "Cells":
+        """The code -1 is a blank cell."""
+        texts = [name if type(name) is str else cell_text(name) for name in names]
+        return cls(np.array([*texts, ""], object), np.where(codes < 0, len(texts), codes.astype(np.int32)))
 
     @classmethod
     def of(cls, cells: Any) -> "Cells":
         """From an array or a Series of any type."""
         import pandas as pd
 
-        places, distinct = pd.factorize(cells)
-        text = np.asarray(distinct, object)
-        if pd.api.types.infer_dtype(text) != "string":
-            text = np.array([*map(cell_text, text)], object)
-        return cls(np.append(text, ""), np.where(places < 0, len(text), places).astype(np.int32))
+        if cells.dtype.name == "category":
+            return cls.coded(cells.array.categories.tolist(), cells.array.codes)
+        codes, names = pd.factorize(cells)
+        return cls.coded(names.tolist(), codes)
+
+    @classmethod
+    def joined(cls, pieces: list["Cells"]) -> "Cells":
+        """NumPy's strings take a quarter of the memory of Python's."""
+        starts = accumulate((len(piece.texts) for piece in pieces), initial=0)
+        texts = [np.array([], "T"), *(piece.texts.astype("T", copy=False) for piece in pieces)]
+        places = [np.array([], np.int32), *map(np.add, (piece.places for piece in pieces), starts)]
+        return cls(np.concatenate(texts), np.concatenate(places))
 
     def __len__(self) -> int:
         return len(self.places)
 
-    def at(self, rows: slice | np.ndarray) -> list[str]:
-        return self.distinct[self.places[rows]].tolist()
+    def __getitem__(self, rows: slice | np.ndarray) -> "Cells":
+        return Cells(self.texts, self.places[rows])
+
+    def tolist(self) -> list[str]:
+        return self.texts[self.places].tolist()
+
+
+Data = np.ndarray | Cells  # an array is float64, and the reader's own to change
+
+
+def blanks(data: Data) -> np.ndarray:
+    return (data.texts == "")[data.places] if isinstance(data, Cells) else np.isnan(data)
 
 
 @dataclass
 class RawColumn:
     name: str
-    data: np.ndarray | Cells  # an array is float64, and the reader's own to change
+    data: Data
     type: Type = "text"
     shown: Sequence[str] = ()  # the first cells as written, where `data` no longer tells
     doubt: str = ""
@@ -65,6 +89,8 @@ class RawTable:
 
 def cell_text(cell: object) -> str:
     """Any library's cell as text that reads back as the same value."""
+    if cell is None:
+        return ""
     if isinstance(cell, timedelta):
         cell = cell.total_seconds()
     if isinstance(cell, float):

@@ -12,7 +12,7 @@ import chardet
 from lmc_dash.data.choices import Choices
 from lmc_dash.data.reading import declared, notation
 from lmc_dash.data.reading.columns import distinct_names
-from lmc_dash.data.reading.delimited import Dialect, Grid, parse
+from lmc_dash.data.reading.delimited import NUMBERS, TEXT, Dialect, Grid, parse
 from lmc_dash.data.reading.layout import (
     FOOTER_ROWS,
     HEAD_ROWS,
@@ -27,7 +27,7 @@ from lmc_dash.data.table import Guess
 from lmc_dash.data.words import counted, find_name
 from lmc_dash.errors import InputError
 
-_HEAD_BYTES, _ALL_BYTES = 2_000_000, 2**30
+_HEAD_BYTES = 2_000_000
 # No detector can tell code pages apart on a few accents, so the others are left to the option.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _SEPARATORS = {"tab": "\t", "space": " "}
@@ -53,11 +53,12 @@ def read_text(content: bytes, choices: Choices) -> RawTable:
 
 
 def _as_utf8(content: bytes, chosen: str | None) -> tuple[bytes, Guess]:
-    name = chosen or chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=_ALL_BYTES)["encoding"]
+    evidence = len(content) if content[:_HEAD_BYTES].isascii() and not content.isascii() else _HEAD_BYTES
+    name = chosen or chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=evidence)["encoding"]
     if name is None:
         raise InputError(f"This is a picture or another binary file. Save the table as {FORMATS}.")
     name = name.lower() if chosen or name != "ascii" else "utf-8"
-    if chosen or name != "utf-8" or not content[-1:].isascii():  # the file may end within a character
+    if name != "utf-8":
         content = content.decode(name, "backslashreplace").encode(errors="backslashreplace")
     is_unicode = name.startswith("utf")
     text = f"The text is {name}." if is_unicode else f"The text is not Unicode, and was read as {name}."
@@ -67,7 +68,7 @@ def _as_utf8(content: bytes, chosen: str | None) -> tuple[bytes, Guess]:
 
 def _read_delimited(text: bytes, head: str, choices: Choices) -> RawTable:
     name = choices.separator or _find_separator(head, choices.header or 1)
-    dialect = _dialect(head, _SEPARATORS.get(name, name))
+    dialect = _dialect(text, head, _SEPARATORS.get(name, name))
     first_rows = islice(dialect.rows(text[:_HEAD_BYTES]), (choices.header or 0) + HEAD_ROWS)
     layout = find_layout(dict(first_rows), choices)
     if len(layout.names) == 1 and layout.first_rows:
@@ -76,7 +77,7 @@ def _read_delimited(text: bytes, head: str, choices: Choices) -> RawTable:
             "commas, semicolons, tabs, bars or spaces parts its cells, give it as the option separator."
         )
     if dialect.aligned and "\t" not in head:
-        single = replace(dialect, aligned=False)  # under which two spaces in a row are a blank cell
+        single = replace(dialect, aligned=False, padded=False)  # two spaces in a row are then a blank cell
         if all(
             len(row) == len(layout.names) for _, row in islice(single.rows(text, layout.above), HEAD_ROWS)
         ):
@@ -93,11 +94,18 @@ def _read_delimited(text: bytes, head: str, choices: Choices) -> RawTable:
     return replace(table, notes=table.notes + notes, decimal=decimal.value)
 
 
-def _dialect(head: str, separator: str) -> Dialect:
-    mark = re.escape(separator)
-    in_apostrophes = '"' not in head and re.search(rf"(?m)(^|{mark} *)'[^'\n]*'({mark}|$)", head[:100_000])
-    escape = "\\" if re.search(rf'\\"[^{mark}"\n]', head) else None
-    return Dialect(separator, "'" if in_apostrophes else '"', escape, aligned=separator == " ")
+def _dialect(text: bytes, head: str, separator: str) -> Dialect:
+    mark, top = re.escape(separator), head[:100_000]
+    quote = (
+        "'"
+        if '"' not in head and "'" in top and re.search(rf"(?m)(^|{mark} *)'[^'\n]*'({mark}|$)", top)
+        else '"'
+    )
+    escape = "\\" if "\\" in head and re.search(rf'\\"[^{mark}"\n]', head) else None
+    # Other padding is stripped afterwards, but a quote counts only at the start of its cell.
+    pads_quotes = quote.encode() in text and f" {quote}".encode() in text
+    padded = separator == " " or pads_quotes or f"{separator} " in "".join(top.split(quote)[::2])
+    return Dialect(separator, quote, escape, aligned=separator == " ", padded=padded)
 
 
 def _find_separator(head: str, first_line: int) -> str:
@@ -142,23 +150,29 @@ def _find_decimal(rows: list[Row], dialect: Dialect, choices: Choices) -> Guess:
 
 
 def _grid(layout: Layout, decimal: str, choices: Choices) -> Grid:
-    """Which columns pandas can read as numbers by itself, going by their first cells."""
-    bare = re.compile(rf"[-+]?(\d+[{decimal}]?\d*|[{decimal}]\d+)([eE][-+]?\d+)?", re.ASCII)
-    words = {word.lower() for word in choices.missing} or notation.MISSING | notation.NO_NUMBER
-    names = distinct_names(layout.names)
-    numeric, worded, missing = set(), set(), set(choices.missing or ("?", "NA", "NaN", "nan", "NULL"))
-    for place in range(len(names)):
-        cells = {row[place] for row in layout.first_rows if place < len(row)} - {""}
-        gaps = {cell for cell in cells if cell.lower() in words}
-        if len(cells - gaps) > bool(gaps) and all(map(bare.fullmatch, cells - gaps)):
-            numeric.add(place)
+    """How pandas should read each column, going by its first cells."""
+    bare = re.compile(rf"[-+]?(?:\d+[{decimal}]?\d*|[{decimal}]\d+)(?:[eE][-+]?\d+)?", re.ASCII)
+    words = {word.lower() for word in choices.missing} or notation.GAPS
+    dtypes, missing = [], {" ", *(choices.missing or ("?", "NA", "NaN", "nan", "NULL"))}
+    for place in range(len(layout.names)):
+        column = [row[place] for row in layout.first_rows if place < len(row) and row[place]]
+        gaps = {cell for cell in set(column) if cell.lower() in words}
+        cells = set(column) - gaps
+        if len(cells) > bool(gaps) and all(map(bare.fullmatch, cells)):
+            dtypes.append(NUMBERS)
             missing |= gaps
-        elif not all(notation.is_number(cell) or cell.lower() in ("true", "false") for cell in cells - gaps):
-            worded.add(place)
+        elif all(bare.fullmatch(cell) or cell.lower() in ("true", "false") for cell in cells):
+            dtypes.append(TEXT)
+        elif len(cells) < len(column):
+            dtypes.append("category")
+        else:
+            longest = max(len(cell.encode()) for cell in cells)
+            dtypes.append(f"S{2 * longest + 8}" if longest < 40 else TEXT)
+    names = distinct_names(layout.names)
     for given in choices.category:  # as numbers, 01 and 1 would be one category
         with suppress(InputError):
-            numeric.discard(names.index(find_name(given, names)))
-    return Grid(len(names), decimal, missing, (), numeric, worded)
+            dtypes[names.index(find_name(given, names))] = TEXT
+    return Grid(dtypes, decimal, missing)
 
 
 def _without_asides(text: bytes, dialect: Dialect, layout: Layout) -> bytes:
