@@ -12,6 +12,7 @@ from urllib.parse import urlencode
 
 import dash
 import msgspec
+import orjson
 from cachetools import LRUCache, TTLCache, cached
 from dash import ClientsideFunction, Input, Output, dcc, html
 
@@ -28,7 +29,7 @@ from lmc_dash.web.site import VIEWS, Site
 from lmc_dash.web.uploads import owner
 from lmc_dash.web.view import Menu, Parts, Scene
 
-MEMORY = 12 * 2**20  # bytes of JSON in each cache; as Python objects they take several times that
+MEMORY = 12 * 2**20  # bytes of JSON in each cache
 FRESH_SECONDS = 0.25
 CONTROLS = "controls.children"
 # A change in these looks at the same training in another way, so the player stays where it is.
@@ -68,14 +69,14 @@ class Answer(TypedDict):
 
 
 class Part(NamedTuple):
-    value: Any  # plain JSON, which Dash writes far quicker than components
+    value: orjson.Fragment  # JSON that is written once, and that Dash sends as it is
     digest: str
     size: int
 
     @classmethod
     def of(cls, value: Any) -> "Part":
         packed = msgspec.json.encode(value, enc_hook=_plain)
-        return cls(msgspec.json.decode(packed), _digest(packed), len(packed))
+        return cls(orjson.Fragment(packed), _digest(packed), len(packed))
 
 
 def _plain(value: Any) -> Any:
