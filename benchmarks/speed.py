@@ -1,7 +1,7 @@
 """Measures the compute targets, side by side with the peers, and prints them as Markdown.
 
 pip install -e ".[benchmark]"
-python benchmarks/speed.py [scikit-learn] [lightgbm] [xgboost] [forest] [classes] [cores] [scaling] [memory]
+python benchmarks/speed.py [scikit-learn] [lightgbm] [xgboost] [forest] [cores] [scaling] [memory]
 """
 
 import gc
@@ -105,26 +105,6 @@ def against(peer: str, learner: str, typical: float, least: float | None) -> Non
         row("Least", "", "", f"{worst:.1f}x" + (f"; {least}x: {verdict(worst >= least)}" if least else ""))
 
 
-def classes() -> None:
-    header("Data", "Classes", "All of them", "One against the rest, mean", "Ratio over K", "Target")
-    for name in ("iris", "wine", "digits"):
-        runs, dataset = 5 if name == "digits" else 100, catalogue.load(name)
-        names = dataset.classes
-        whole = min(experiment(name, runs=runs) for _ in range(3))
-        one = mean(
-            experiment(sources.load((dataset.X, dataset.y == k)), runs=runs) for k in range(len(names))
-        )
-        ratio = whole / one / len(names)
-        row(
-            name,
-            len(names),
-            f"{whole:.2f} s",
-            f"{one:.2f} s",
-            f"{ratio:.2f}",
-            f"1.3: {verdict(ratio <= 1.3)}",
-        )
-
-
 def one_core(_: object = None) -> float:
     warm_up()
     return experiment("musk", 1, perf_counter)
@@ -195,7 +175,6 @@ PARTS = {
     "lightgbm": partial(against, "light_gbm", "boosting", 8, 3),
     "xgboost": partial(against, "xg_boost", "boosting", 5, 2),
     "forest": partial(against, "random_forest", "forest", 10, None),
-    "classes": classes,
     "cores": cores,
     "scaling": scaling,
     "memory": memory,

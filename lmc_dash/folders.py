@@ -2,7 +2,9 @@
 
 import ast
 import hashlib
+import json
 import os
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -54,17 +56,30 @@ def method_hash(*patterns: str) -> str:
 
 @cache
 def _read(source: Path) -> tuple[str, list[Path]]:
-    """A module's method, and the files of this package that it imports at its top."""
-    module = ast.parse(source.read_bytes())
-    names = [
-        name.split(".")[1:]
+    """A hash of a module's method, and the files of this package that it imports at its top."""
+    text = source.read_bytes()
+    # Parsing would be a fifth of a stored result's time, so the answer is kept under the hash of the bytes.
+    name = hashlib.sha256(Path(__file__).read_bytes() + text).hexdigest()[:32]
+    try:
+        method, imports = json.loads((cache_folder("methods") / name).read_bytes())
+    except (OSError, ValueError):
+        method, imports = _parse(text)
+        with suppress(OSError):
+            (cache_folder("methods") / name).write_text(json.dumps([method, imports]), "utf-8")
+    paths = [PACKAGE.joinpath(*module.split(".")[1:]) for module in imports if "." in module]
+    files = [file for path in paths for file in (path.with_suffix(".py"), path / "__init__.py")]
+    return method, [file for file in files if file.is_file()]
+
+
+def _parse(text: bytes) -> tuple[str, list[str]]:
+    module = ast.parse(text)
+    imports = [
+        name
         for statement in module.body
         if isinstance(statement, ast.ImportFrom) and (statement.module or "").startswith(PACKAGE.name)
         for name in (statement.module or "", *(f"{statement.module}.{each.name}" for each in statement.names))
     ]
-    paths = [PACKAGE.joinpath(*name) for name in names if name]
-    files = [file for path in paths for file in (path.with_suffix(".py"), path / "__init__.py")]
-    return _method(module), [file for file in files if file.is_file()]
+    return hashlib.sha256(_method(module).encode()).hexdigest(), imports
 
 
 def _method(node: object) -> str:
