@@ -14,7 +14,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -24,6 +24,8 @@ import numpy as np
 from playwright.sync_api import Browser, Page, sync_playwright
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
+from lmc_dash import Settings, run
+from lmc_dash.experiment.grid import SWEEPS
 from tests.serving import ROOT, Server
 
 REPEATS = 5
@@ -44,6 +46,16 @@ WATCH_CHANGE = """() => { window.change = new Promise((resolve) => {
       });
     })();
   }, { once: true, capture: true });
+}); }"""
+
+# From Enter in a field until the status has left "done" and is back there.
+WATCH_STATUS = """() => { window.change = new Promise((resolve) => {
+  const status = document.getElementById("status");
+  let hasLeft = false;
+  addEventListener("keydown", ({ timeStamp: began }) => new MutationObserver(() => {
+    if (status.dataset.state !== "done") hasLeft = true;
+    else if (hasLeft) resolve((performance.now() - began) / 1000);
+  }).observe(status, { attributeFilter: ["data-state"] }), { once: true, capture: true });
 }); }"""
 
 FRAMES = """() => new Promise((resolve) => {
@@ -71,13 +83,16 @@ class Product:
     def tab(self) -> Iterator[Page]:
         """In a new profile, which has nothing cached."""
         with self.browser.new_context(viewport={"width": 1366, "height": 768}) as context:
-            context.set_default_timeout(300_000)
+            context.set_default_timeout(120_000)
             yield context.new_page()
 
     def open(self, page: Page, query: str) -> None:
         page.goto(f"{self.url}/?{query}", wait_until="commit")
+        page.wait_for_selector("#status:is([data-state=done], [data-state=stopped])", state="attached")
+        if page.get_attribute("#status", "data-state") == "stopped":  # it asks before a long job
+            page.click("#resume")
         page.wait_for_function(
-            "document.querySelector('#status[data-state=done]') && plane.querySelector('.point')"
+            "document.querySelector('[data-state=done]') && plane.querySelector('.trace, .hm')"
         )
 
     def command(self, *words: object, home: Path | None = None) -> float:
@@ -241,6 +256,33 @@ def commands(product: Product) -> Figures:
         yield "The same sweep on the page", seconds(sweep), "s"
 
 
+def overheads(product: Product) -> Figures:
+    """The page against plain Python, in this process, on seeds that neither has seen."""
+    rates = (0.03, 0.1, 0.3, 0.5, 1)
+    grid = f"view=compare&sweep=depth&sweep2=learning_rate&values2={','.join(map(str, rates))}&runs=20"
+    cells = [
+        Settings(depth=depth, learning_rate=rate, runs=20) for depth in SWEEPS["depth"] for rate in rates
+    ]
+    for what, query, name, settings in [
+        ("A grid of 30 on credit", grid, "credit", cells),
+        ("All 100 runs of musk", "dataset=musk", "musk", [Settings()]),
+    ]:
+        run(name, Settings(runs=1), cache=False)
+        with product.tab() as page:
+            product.open(page, f"{query}&seed=200&round=5")
+            page.evaluate("document.getElementById('more').open = true")
+            page.fill("#seed", "201")
+            page.evaluate(WATCH_STATUS)
+            page.keyboard.press("Enter")
+            shown = page.evaluate("window.change")
+        began = time.perf_counter()
+        for each in settings:
+            run(name, replace(each, seed=201), cache=False)
+        plain = time.perf_counter() - began
+        yield f"{what}, on the page", shown, "s"
+        yield "That, over a Python loop of `run`", shown / plain, "times"
+
+
 def scikit_learn(product: Product) -> Figures:
     words = ("run", "credit", "--learner", "sklearn", "--jobs", 1, "--no-cache")
     yield "All 100 runs of credit by scikit-learn, on one core", product.command(*words), "s"
@@ -275,7 +317,7 @@ def site(product: Product) -> Figures:
 
 
 COMPARED = (visits, controls, dragging, playback, lessons, exports, tables, commands)
-PARTS = {part.__name__: part for part in (*COMPARED, scikit_learn, precompute, site)}
+PARTS = {part.__name__: part for part in (*COMPARED, overheads, scikit_learn, precompute, site)}
 
 
 def start(stack: ExitStack, checkout: Path, browser: Browser) -> Product:
