@@ -1,5 +1,7 @@
 """Who trains the runs: the scheduler's own threads, or other machines."""
 
+import os
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
@@ -49,8 +51,8 @@ class LocalTrainer:
     turn_seconds = 0.1
     machines = 1
 
-    def __init__(self, cores: int | None = None) -> None:
-        self._cores = cores
+    def __init__(self, cores: int | None = None, niceness: int = 0) -> None:
+        self._cores, self._niceness = cores, niceness
 
     @property
     def trouble(self) -> str:
@@ -63,6 +65,8 @@ class LocalTrainer:
         return self._cores or cpu_count()
 
     def train(self, experiment: Experiment, indices: list[int], on_round: OnRound) -> Iterator[Run]:
+        if sys.platform == "linux":  # elsewhere it would apply to the whole process, not to this thread
+            os.nice(self._niceness)
         data = binned(experiment.dataset, experiment.settings.bins)
         return train_runs(data, experiment.settings, indices, on_round, experiment.learner)
 
@@ -70,9 +74,9 @@ class LocalTrainer:
         pass
 
 
-def trainer_for(broker: str | None, cores: int | None) -> Trainer:
+def trainer_for(broker: str | None, cores: int | None, niceness: int = 0) -> Trainer:
     if not broker:
-        return LocalTrainer(cores)
+        return LocalTrainer(cores, niceness)
     from lmc_dash.jobs.broker import CeleryTrainer
 
     return CeleryTrainer(broker)

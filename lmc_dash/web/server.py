@@ -30,6 +30,7 @@ from lmc_dash.web.hosting import BOUND
 
 THREADS = 128  # most of them only ever sleep in a held poll
 CONNECTIONS = 500 if sys.platform == "win32" else 1500  # a browser opens six; Windows can watch 512
+NICENESS = 5  # of training: pages come before runs
 EVERYWHERE = ("0.0.0.0", "::")
 FORM_BYTES = 2**20  # room around an upload, so that the app is the one to explain a file just too large
 
@@ -42,7 +43,7 @@ class Running(NamedTuple):
 def start_scheduler(broker: str | None = None) -> Scheduler:
     """A server's scheduler, with the environment's limits. The booster compiles behind the first pages."""
     limits = Limits.from_environment()
-    scheduler = Scheduler(Store(), trainer_for(broker, limits.cores), limits)
+    scheduler = Scheduler(Store(), trainer_for(broker, limits.cores, NICENESS), limits)
     if not broker:
         threading.Thread(target=warm_up, args=(DEFAULTS.learner,), daemon=True).start()
     sys.setswitchinterval(0.0005)  # a cached page should not queue behind a learner that holds the GIL
