@@ -65,6 +65,7 @@ function mend() {
 
 /** @param {(isDragging: boolean) => void} onDrag */
 export function connectControls(onDrag) {
+  shown = structuredClone(dash_component_api.getLayout("controls").props.children);
   const watched = {
     subtree: true,
     childList: true,

@@ -14,7 +14,9 @@ import { CONTROLS, Requests } from "./requests.js";
 import { connectSharing } from "./sharing.js";
 import { connectUploads } from "./upload.js";
 
-const PAUSE_FACTOR = 3; // drawing shares the cores with the training, so it pauses for some times as long as it took
+// Drawing shares the cores with the training, so it waits for several times as long as it took.
+const PAUSE_FACTOR = 7;
+const LONGEST_PAUSE_MS = 4000;
 const REST_MS = 250; // a slider that is held still for so long gets all its runs
 const WATCH_MS = 500;
 const MOST_LOSSES = 2;
@@ -98,7 +100,7 @@ async function show(answer) {
   if (isDragging) requests.proceed(); // the server can work while this one is drawn
   await drawn.catch(console.error);
   drawings--;
-  pauseUntil = performance.now() + PAUSE_FACTOR * (performance.now() - askedAt);
+  pauseUntil = performance.now() + Math.min(PAUSE_FACTOR * (performance.now() - askedAt), LONGEST_PAUSE_MS);
   requests.proceed();
   update();
 }
@@ -171,7 +173,10 @@ function hear(news) {
   else if (news.state === "error") fail(news.message, news);
   else if (!job.work && ++losses > MOST_LOSSES) fail("The server could not keep the finished runs.");
   else if (job.work && hasGrown) losses = 0;
-  if (!job.work || (hasGrown && !requests.isBusy && !drawings && performance.now() > pauseUntil))
+  if (
+    !job.work ||
+    (hasGrown && !requests.isBusy && !drawings && (!page?.has_picture || performance.now() > pauseUntil))
+  )
     requests.refresh();
   update();
 }

@@ -57,3 +57,5 @@ type Cue = (cursor: import("../player/cursor.js").Cursor) => void;
 
 /** Why a page was asked for: the browser went there, a link was followed, a control moved, or runs came in. */
 type Cause = "load" | "follow" | "edit" | "refresh";
+
+declare const dash_component_api: { getLayout(id: string): Component };

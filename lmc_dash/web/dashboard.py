@@ -173,8 +173,8 @@ def register(app: dash.Dash, site: Site, scheduler: Scheduler) -> None:
         menu, remembered = site.library.menu(owner()), request.remembered
         link, message = resolve(site, request.query, request.edits, remembered, menu)
         scene = drawings.scene(link)
-        if (request.is_dragging or link.view.is_quick) and not any(scene.done):
-            status.get_first_runs(scheduler, scene.experiments)
+        if not any(scene.done) and (glimpse := _glimpse(request, link)):
+            status.get_first_runs(scheduler, scene.experiments, *glimpse)
             scene = drawings.scene(link)
         parts = drawings.parts(scene, menu, request)
         new = {name: part.value for name, part in parts.items() if request.held.get(name) != part.digest}
@@ -203,6 +203,13 @@ def register(app: dash.Dash, site: Site, scheduler: Scheduler) -> None:
     app.clientside_callback(ClientsideFunction("page", "show"), Input("answer", "data"))
     controls = [Input(name, "value", allow_optional=True) for name in _control_ids()]
     app.clientside_callback(ClientsideFunction("page", "edit"), *controls)
+
+
+def _glimpse(request: Request, link: Link) -> tuple[int, float] | None:
+    """How many runs an answer that has none may wait for, and for how many seconds."""
+    if request.is_dragging or link.view.is_quick:
+        return 6, 0.25
+    return (2, 0.1) if request.edits and link.shows_controls and link.address.settings.runs > 2 else None
 
 
 def _work(scene: Scene) -> str:

@@ -1,6 +1,7 @@
 """How far the work has got, and the background callback that does it."""
 
 import threading
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, TypedDict
@@ -20,7 +21,7 @@ from lmc_dash.web.site import Site
 from lmc_dash.web.uploads import owner
 
 POLL_MS = 25  # the server holds a poll until there is news
-FIRST_RUNS, FIRST_RUNS_SECONDS = 6, 0.25
+NEWS_SECONDS = 0.3  # between reports, since each costs the browser time that the training could use
 
 
 class Status(TypedDict):
@@ -77,15 +78,17 @@ def notices() -> html.Div:
     return html.Div(html.Div(parts, id="notice", className="notice", hidden=True), id="notices")
 
 
-def get_first_runs(scheduler: Scheduler, experiments: Sequence[Experiment]) -> None:
-    """A few runs at once, or none, as for a slider that is being dragged. A job's polls would take longer."""
-    runs = max(1, FIRST_RUNS // len(experiments))
+def get_first_runs(
+    scheduler: Scheduler, experiments: Sequence[Experiment], most: int, seconds: float
+) -> None:
+    """A few runs within the request, or none. A job's polls would take longer than the runs do."""
+    runs = max(1, most // len(experiments))
     brief = [
         replace(each, settings=replace(each.settings, runs=min(runs, each.settings.runs)))
         for each in experiments
     ]
     stop = threading.Event()
-    timer = threading.Timer(FIRST_RUNS_SECONDS, stop.set)
+    timer = threading.Timer(seconds, stop.set)
     timer.start()
     scheduler.ensure_runs(brief, stop=stop, user=owner())
     timer.cancel()
@@ -106,6 +109,7 @@ def register(app: dash.Dash, site: Site, scheduler: Scheduler) -> None:
         job = msgspec.convert(given, Job)
         stop = stop_event(job.tab)
         told: dict[str, Any] = {}
+        told_at = 0.0
         try:
             experiments = [address.experiment(site.library) for address in site.link(job.query).shown]
         except InputError as error:
@@ -116,8 +120,15 @@ def register(app: dash.Dash, site: Site, scheduler: Scheduler) -> None:
             return {"number": job.number, **status(progress.state, sum(progress.done), total, progress)}
 
         def report(progress: Progress) -> None:
-            if not progress.final and (latest := news(progress)) != told:
-                told.update(latest)
+            nonlocal told, told_at
+            latest = news(progress)
+            is_first = not told or bool(latest["done"] and not told["done"])
+            if (
+                not progress.final
+                and latest != told
+                and (is_first or time.monotonic() > told_at + NEWS_SECONDS)
+            ):
+                told, told_at = latest, time.monotonic()
                 set_progress(latest)
 
         end = scheduler.ensure_runs(experiments, report, stop=stop, user=owner(), confirmed=job.confirmed)
