@@ -1,6 +1,7 @@
 """From a link, and a user's edits of it, to the link that is shown."""
 
 import gzip
+import re
 from urllib.parse import urlencode
 
 import pytest
@@ -135,3 +136,9 @@ def test_files_are_compressed_and_typed_whatever_the_system_calls_them(app, monk
         assert client.get(f"/assets/{name}").mimetype == kind
     packed = client.get("/assets/page.css", headers={"Accept-Encoding": "gzip"})
     assert gzip.decompress(packed.data) == client.get("/assets/page.css").data
+
+
+def test_browsers_keep_the_files_that_a_page_names(app):
+    client = app.server.test_client()
+    script = re.search(r'src="(assets/[^"]*main.js)"', client.get("/").text)[1]
+    assert client.get(f"/{script}").cache_control.max_age > 24 * 3600

@@ -75,9 +75,9 @@ def create_app(
 
 
 def _index() -> str:
-    tags: list[Any] = [html.Link(rel="stylesheet", href=pages.asset_url(name)) for name in STYLE_SHEETS]
-    tags.append(html.Script(type="module", src=pages.asset_url(MAIN_SCRIPT)))
-    head = components.head(pages.asset_url, MAIN_SCRIPT) + components.render(tags)
+    tags: list[Any] = [html.Link(rel="stylesheet", href=pages.served_url(name)) for name in STYLE_SHEETS]
+    tags.append(html.Script(type="module", src=pages.served_url(MAIN_SCRIPT)))
+    head = components.head(pages.served_url, MAIN_SCRIPT) + components.render(tags)
     # Dash has no file field but dcc.Upload, which sends a whole file as text through a callback.
     own = components.render(frame.shell()) + '<input id="file" type="file" hidden>'
     body = "{%app_entry%}" + own + "{%config%}{%scripts%}{%renderer%}"

@@ -186,7 +186,7 @@ def register(app: dash.Dash, site: Site, scheduler: Scheduler) -> None:
             remembered=msgspec.to_builtins(remember(remembered, link, request.query)),
             held={name: part.digest for name, part in parts.items()},
             parts={name: value for name, value in new.items() if name not in outputs},
-            assets=[pages.asset_url(name) for name in link.view.assets],
+            assets=[pages.served_url(name) for name in link.view.assets],
             has_picture=done > 0,
             status=status.status("done" if done == total else "running", done, total),
             stopped=status.status("stopped", done, total),

@@ -1,5 +1,6 @@
 """The pages that are read, Lessons and Method. They are plain HTML, and can be read with no script."""
 
+import hashlib
 from collections.abc import Callable, Mapping
 from functools import cache
 from itertools import pairwise
@@ -14,18 +15,29 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from lmc_dash import components
 from lmc_dash.components import attributes
-from lmc_dash.components.document import document, styles
+from lmc_dash.components.document import ASSETS, document, styles
 from lmc_dash.folders import shipped
 from lmc_dash.lessons import Lesson
 from lmc_dash.web import frame
 from lmc_dash.web.lesson_list import LIST_SCRIPT, LIST_SHEETS, lesson_list
 
 
+@cache
+def assets_version() -> str:
+    files = sorted(path for path in ASSETS.rglob("*") if path.is_file())
+    return hashlib.sha1(b"".join(path.read_bytes() for path in files)).hexdigest()[:10]
+
+
 def asset_url(name: str) -> str:
     return f"assets/{name}"
 
 
-def reading_page(name: str, main: str, asset: Callable[[str], str] = asset_url) -> str:
+def served_url(name: str) -> str:
+    """Browsers may keep this for good. The version is in the path, so that relative imports have it too."""
+    return f"assets/{assets_version()}/{name}"
+
+
+def reading_page(name: str, main: str, asset: Callable[[str], str] = served_url) -> str:
     masthead = components.render(frame.masthead(frame.tabs(None, name)))
     sheets = LIST_SHEETS if name == "lessons" else ("base.css", "reading.css")
     return document(frame.READING[name], styles(asset, sheets), masthead + main, kind="")
@@ -59,8 +71,12 @@ def blueprint(lessons: Mapping[str, Lesson]) -> flask.Blueprint:
 
     @routes.get("/lessons")
     def lessons_page() -> str:
-        progress = html.Script(type="module", src=asset_url(LIST_SCRIPT))
+        progress = html.Script(type="module", src=served_url(LIST_SCRIPT))
         return reading_page("lessons", components.render([lesson_list(lessons), progress]))
+
+    @routes.get(f"/{served_url('<path:name>')}")
+    def asset(name: str) -> flask.Response:
+        return flask.send_from_directory(ASSETS, name, max_age=365 * 24 * 3600)
 
     @routes.get("/method")
     def method_page() -> str:
