@@ -467,3 +467,15 @@ def test_a_stray_byte_in_a_column_of_names(read):
 
 def test_blank_rows_are_not_rows_without_a_label(read):
     assert read(VARIANTS["blank rows"]).notes == read(CLEAN).notes
+
+
+@pytest.mark.filterwarnings("ignore::pandas.errors.DtypeWarning")
+def test_cells_that_change_kind_between_pandas_own_blocks(read):
+    first, later = ["7,a,,1,", "8,b,,0,"], ["True,01,c,1,", "False,1,d,0,"]
+    rows = [row + "0," * 1020 + "1" for row in first * 512 + later * 512]  # a block has 512 rows this wide
+    dataset = read("\n".join(rows), header=0, target=4)
+    assert list(dataset.categories.values()) == [
+        ("7", "8", "False", "True"),
+        ("01", "1", "a", "b"),
+        ("c", "d"),
+    ]

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import warnings
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -18,6 +19,9 @@ from lmc_dash.errors import InputError
 
 NUMBERS, TEXT = "numbers", "object"
 
+# A column of mixed types is read again, as text.
+warnings.filterwarnings("ignore", category=pd.errors.DtypeWarning, module=__name__)
+
 
 @dataclass(frozen=True)
 class Dialect:
@@ -25,7 +29,7 @@ class Dialect:
     quote: str = '"'
     escape: str | None = None
     aligned: bool = False  # any run of spaces and tabs is one separator
-    padded: bool = True  # spaces may follow a separator, which slows pandas by a fifth
+    padded: bool = True  # spaces are expected after separators, which slows pandas by a fifth
 
     def rows(self, text: bytes, skip: int = 0) -> Iterator[tuple[int, Row]]:
         """Each row after the first `skip` lines, with the number of the line on which it begins."""
@@ -37,7 +41,7 @@ class Dialect:
             delimiter=self.separator,
             quotechar=self.quote,
             escapechar=self.escape,
-            skipinitialspace=self.padded,
+            skipinitialspace=self.aligned or self.separator != " ",
         )
         begins = skip + 1
         try:
@@ -92,7 +96,7 @@ def _columns(text: bytes, dialect: Dialect, above: int, grid: Grid) -> list[Data
             if place in numbers and column.dtype.kind in "iuf":
                 numbers[place][rows : rows + len(chunk)] = column.to_numpy()
             elif place not in numbers and (cells := _as_written(column)) is not None:
-                pieces[place].append(Cells(np.strings.strip(cells.texts.astype("T")), cells.places))
+                pieces[place].append(_stripped(cells, dialect))
             else:
                 unsuited.add(place)
         rows += len(chunk)
@@ -121,13 +125,12 @@ def _chunks(text: bytes, dialect: Dialect, above: int, grid: Grid) -> Iterator[p
         na_values={place: missing[dtype == NUMBERS] for place, dtype in dtypes.items()},
         encoding_errors="backslashreplace",
         chunksize=_chunk_rows(len(dtypes)),
-        low_memory=False,
     )
 
 
 def _chunk_rows(width: int) -> int:
     """Few enough to take little memory, and enough to repay what pandas spends on each column."""
-    return max(1_000_000 // width, min(5000, 10_000_000 // width))
+    return max(5_000_000 // width, 2000)
 
 
 def _as_written(column: pd.Series) -> Cells | None:
@@ -139,6 +142,14 @@ def _as_written(column: pd.Series) -> Cells | None:
     if column.dtype == "category" and len(names := column.cat.categories) and names.inferred_type != "string":
         return None
     return Cells.of(column)
+
+
+def _stripped(cells: Cells, dialect: Dialect) -> Cells:
+    texts = cells.texts.astype("T")
+    bare = np.strings.strip(texts)
+    if not dialect.padded and np.strings.startswith(bare[bare != texts], dialect.quote).any():
+        raise pd.errors.ParserError("A quote follows padding, so it was taken for text.")
+    return Cells(bare, cells.places)
 
 
 def _without_blank_rows(columns: list[Data]) -> list[Data]:

@@ -68,7 +68,7 @@ def _as_utf8(content: bytes, chosen: str | None) -> tuple[bytes, Guess]:
 
 def _read_delimited(text: bytes, head: str, choices: Choices) -> RawTable:
     name = choices.separator or _find_separator(head, choices.header or 1)
-    dialect = _dialect(text, head, _SEPARATORS.get(name, name))
+    dialect = _dialect(head, _SEPARATORS.get(name, name))
     first_rows = islice(dialect.rows(text[:_HEAD_BYTES]), (choices.header or 0) + HEAD_ROWS)
     layout = find_layout(dict(first_rows), choices)
     if len(layout.names) == 1 and layout.first_rows:
@@ -94,7 +94,7 @@ def _read_delimited(text: bytes, head: str, choices: Choices) -> RawTable:
     return replace(table, notes=table.notes + notes, decimal=decimal.value)
 
 
-def _dialect(text: bytes, head: str, separator: str) -> Dialect:
+def _dialect(head: str, separator: str) -> Dialect:
     mark, top = re.escape(separator), head[:100_000]
     quote = (
         "'"
@@ -102,9 +102,7 @@ def _dialect(text: bytes, head: str, separator: str) -> Dialect:
         else '"'
     )
     escape = "\\" if "\\" in head and re.search(rf'\\"[^{mark}"\n]', head) else None
-    # Other padding is stripped afterwards, but a quote counts only at the start of its cell.
-    pads_quotes = quote.encode() in text and f" {quote}".encode() in text
-    padded = separator == " " or pads_quotes or f"{separator} " in "".join(top.split(quote)[::2])
+    padded = separator == " " or f"{separator} " in "".join(top.split(quote)[::2])
     return Dialect(separator, quote, escape, aligned=separator == " ", padded=padded)
 
 
