@@ -462,7 +462,8 @@ def test_padding_that_first_comes_late_in_a_file(read):
 
 def test_a_stray_byte_in_a_column_of_names(read):
     text = "name,x,y\n" + "".join(f"é{n},{n % 7},{n % 2}\n" for n in range(300))
-    assert read(text.encode() + b"\xe9,1,1\n", encoding="utf-8", keep="name").shape == (301, 2)
+    dataset = read(text.encode() + b"Ren\xe9e,1,1\n", encoding="utf-8", keep="name")
+    assert (dataset.shape, dataset.categories["name"][0]) == ((301, 2), "Ren\ufffde")
 
 
 def test_blank_rows_are_not_rows_without_a_label(read):
@@ -479,3 +480,9 @@ def test_cells_that_change_kind_between_pandas_own_blocks(read):
         ("01", "1", "a", "b"),
         ("c", "d"),
     ]
+
+
+@pytest.mark.parametrize("shift", ["", "x"])
+def test_utf8_whose_head_ends_within_a_character(read, shift):
+    text = f"x{shift},z,y\n" + f"{'é' * 5000},1,no\n{'é' * 5000},2,sí\n" * 110
+    assert read(text).classes == ("no", "sí")

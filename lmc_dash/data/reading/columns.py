@@ -9,7 +9,7 @@ import numpy as np
 from lmc_dash.data.choices import Choices
 from lmc_dash.data.identifiers import IDENTIFIER
 from lmc_dash.data.reading import categories, notation
-from lmc_dash.data.reading.raw import Cells, Data, RawColumn, RawTable, Type
+from lmc_dash.data.reading.raw import Cells, RawColumn, RawTable, Type
 from lmc_dash.data.table import SHOWN_ROWS, Column, Table
 from lmc_dash.data.words import find_name, listed, number_text, quoted, short
 from lmc_dash.errors import InputError
@@ -44,11 +44,13 @@ def understand(name: str, raw: RawTable, choices: Choices) -> Table:
         column = _read(given, _Rules(declared, choices.decimal or raw.decimal, choices))
         column.values.flags.writeable = False
         columns[title] = column
-        if declared == "category" and title not in labels and _looks_measured(given.data):
-            held_as_text.append(quoted(title))
+        if declared == "category" and title not in labels:
+            first = set(given.data[:_SAMPLE].tolist())
+            if sum(map(notation.is_quantity, first)) > max(10, len(first) / 2):
+                held_as_text.append(quoted(title))
     if held_as_text:
         raw.notes.append(
-            f"Held as text, so taken as categories, though they look like numbers or dates: "
+            "Declared as text or categories, and taken so, though they look like numbers or dates: "
             f"{listed(held_as_text)}. The option number converts a column."
         )
     applied = {guess.option for guess in raw.guesses}
@@ -86,11 +88,6 @@ def _read(raw: RawColumn, rules: _Rules) -> Column:
     return replace(column, cells=tuple(raw.shown or first), doubt=raw.doubt or column.doubt)
 
 
-def _looks_measured(data: Data) -> bool:
-    first = set(data[:_SAMPLE].tolist()) if isinstance(data, Cells) else set()
-    return sum(map(notation.is_quantity, first)) > max(10, len(first) / 2)
-
-
 def _cleaned(column: Column, rules: _Rules) -> Column:
     """Numbers, with one zero and one way to be missing, so that equal tables have equal bytes."""
     values, remarks = column.values, column.remarks
@@ -106,10 +103,9 @@ def _cleaned(column: Column, rules: _Rules) -> Column:
 
 def _is_names(cells: Cells, rules: _Rules) -> bool:
     """Whether a sample is all different words. Were only half the column distinct, it would have twins."""
-    if len(cells.texts) < _NAMES_SAMPLE:
+    if min(len(cells), len(cells.texts)) < _NAMES_SAMPLE:
         return False
-    sample = cells[np.random.default_rng(0).choice(len(cells), min(len(cells), _NAMES_SAMPLE), replace=False)]
-    words = sample.tolist()
+    words = cells[np.random.default_rng(0).choice(len(cells), _NAMES_SAMPLE, replace=False)].tolist()
     if len({word.lower() for word in words}) < _NAMES_SAMPLE:
         return False
     return _from_cells(Cells.coded(words[:_SAMPLE], np.arange(_SAMPLE)), rules).kind == "category"

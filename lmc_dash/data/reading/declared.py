@@ -12,28 +12,19 @@ from lmc_dash.errors import InputError
 
 _QUOTED = r"""'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*\""""
 _ATTRIBUTE = re.compile(rf"(?im)^\s*@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{|\w*)[ \t]*({_QUOTED}|[^\s%]*)")
-_ARFF_TYPES: dict[str, Type] = {"{": "category", "string": "category", "date": "date"}
-_ARFF_TYPES |= {"numeric": "number", "real": "number", "integer": "number"}
+_ARFF_TYPES: dict[str, Type] = {
+    "numeric": "number", "real": "number", "integer": "number",
+    "{": "category", "string": "category", "date": "date",
+}  # fmt: skip
 _JAVA_DATE = {
-    "yyyy": "%Y",
-    "yy": "%y",
-    "MMMM": "%B",
-    "MMM": "%b",
-    "MM": "%m",
-    "M": "%m",
-    "dd": "%d",
-    "d": "%d",
-}
-_JAVA_DATE |= {"HH": "%H", "H": "%H", "hh": "%I", "h": "%I", "mm": "%M", "ss": "%S", "SSS": "%f", "a": "%p"}
-_JAVA_DATE |= {"Z": "%z", "XXX": "%z", "EEE": "%a"}
-
+    "yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d", "d": "%d",
+    "EEE": "%a", "HH": "%H", "H": "%H", "hh": "%I", "h": "%I", "mm": "%M", "ss": "%S", "SSS": "%f",
+    "a": "%p", "Z": "%z", "XXX": "%z",
+}  # fmt: skip
 _ORANGE_TYPES: dict[str, Type] = {
-    "c": "number",
-    "continuous": "number",
-    "d": "category",
-    "discrete": "category",
-}
-_ORANGE_TYPES |= {"s": "category", "string": "category", "text": "category", "t": "text", "time": "text"}
+    "c": "number", "continuous": "number", "t": "text", "time": "text",
+    "d": "category", "discrete": "category", "s": "category", "string": "category", "text": "category",
+}  # fmt: skip
 _ORANGE_ROLE = re.compile(r"(?:(?:class|meta|ignore|weight|[cmiw]|\S+=\S*)(?: +|$))*")
 
 
@@ -47,16 +38,13 @@ def read_arff(text: bytes) -> RawTable:
             raise InputError(
                 f"The attribute {quoted(name)} is of the type {quoted(kind)}, which no table holds."
             )
-    body, notes = rest[0], []
+    body, weighted = rest[0], 0
     if b'"' in body or b"%" in body:
         body = re.sub(rf"(?<![^\s,])(?:{_QUOTED})|%.*".encode(), _in_apostrophes, body)
     if re.match(rb"\s*\{", body):
         raise InputError("This ARFF file is sparse. Save it in the dense form, or as CSV.")
     if b"}" in body:
         body, weighted = re.subn(rb"(?m)[, \t]\{[ \d.eE+-]+\}[ \t]*$", b"", body)
-        notes = (
-            ["The file gives its rows weights, which are not used: each row counts once."] if weighted else []
-        )
 
     first_row = re.sub(_QUOTED.encode(), b"", body[:100_000]).strip().partition(b"\n")[0]
     dialect = Dialect(",", "'", "\\") if b"," in first_row else Dialect(" ", "'", "\\", aligned=True)
@@ -65,7 +53,8 @@ def read_arff(text: bytes) -> RawTable:
     for column, (_, _, pattern) in zip(table.columns, attributes, strict=True):
         if column.type == "date" and isinstance(column.data, Cells):
             _read_dates(column, column.data, _unquoted(pattern))
-    table.notes += notes
+    if weighted:
+        table.notes.append("The file gives its rows weights, which are not used: each row counts once.")
     return table
 
 

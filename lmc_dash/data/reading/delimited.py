@@ -137,8 +137,10 @@ def _as_written(column: pd.Series) -> Cells | None:
     """None if pandas may have cut a cell short, or has turned categories into numbers."""
     if column.dtype.kind == "S":
         cells = column.to_numpy()
-        is_whole = (np.strings.str_len(cells) < cells.itemsize).all()
-        return Cells(cells, np.arange(len(cells), dtype=np.int32)) if is_whole else None
+        if (np.strings.str_len(cells) == cells.itemsize).any():
+            return None
+        cells.tobytes().decode()  # NumPy takes bytes for UTF-8 without checking
+        return Cells(cells, np.arange(len(cells), dtype=np.int32))
     if column.dtype == "category" and len(names := column.cat.categories) and names.inferred_type != "string":
         return None
     return Cells.of(column)

@@ -53,6 +53,7 @@ def read_text(content: bytes, choices: Choices) -> RawTable:
 
 
 def _as_utf8(content: bytes, chosen: str | None) -> tuple[bytes, Guess]:
+    # ASCII fits every encoding, so a head of nothing else is no evidence about the rest.
     evidence = len(content) if content[:_HEAD_BYTES].isascii() and not content.isascii() else _HEAD_BYTES
     name = chosen or chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=evidence)["encoding"]
     if name is None:
@@ -96,11 +97,8 @@ def _read_delimited(text: bytes, head: str, choices: Choices) -> RawTable:
 
 def _dialect(head: str, separator: str) -> Dialect:
     mark, top = re.escape(separator), head[:100_000]
-    quote = (
-        "'"
-        if '"' not in head and "'" in top and re.search(rf"(?m)(^|{mark} *)'[^'\n]*'({mark}|$)", top)
-        else '"'
-    )
+    in_apostrophes = '"' not in head and re.search(rf"(?m)(^|{mark} *)'[^'\n]*'({mark}|$)", top)
+    quote = "'" if in_apostrophes else '"'
     escape = "\\" if "\\" in head and re.search(rf'\\"[^{mark}"\n]', head) else None
     padded = separator == " " or f"{separator} " in "".join(top.split(quote)[::2])
     return Dialect(separator, quote, escape, aligned=separator == " ", padded=padded)
