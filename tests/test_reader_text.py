@@ -461,7 +461,7 @@ def test_padding_that_first_comes_late_in_a_file(read):
 
 
 def test_a_stray_byte_in_a_column_of_names(read):
-    text = "name,x,y\n" + "".join(f"é{n},{n % 7},{n % 2}\n" for n in range(300))
+    text = "name,x,y\n" + "".join(f"Zoé{n},{n % 7},{n % 2}\n" for n in range(300))
     dataset = read(text.encode() + b"Ren\xe9e,1,1\n", encoding="utf-8", keep="name")
     assert (dataset.shape, dataset.categories["name"][0]) == ((301, 2), "Ren\ufffde")
 

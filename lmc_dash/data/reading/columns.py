@@ -75,7 +75,7 @@ def _read(raw: RawColumn, rules: _Rules) -> Column:
     data = raw.data
     first = data[:SHOWN_ROWS].tolist()
     if isinstance(data, np.ndarray):
-        first = [] if raw.type == "date" else [*map(number_text, first)]
+        first = [] if raw.type == "date" else [*map(number_text, data[:SHOWN_ROWS])]
         column = _cleaned(Column("date" if rules.type == "date" else "number", data), rules)
         if rules.type == "category":
             column = _from_cells(Cells.of(data), rules)
