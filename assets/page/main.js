@@ -25,6 +25,7 @@ const STARTING = { state: "running", words: "Starting…", share: 0, done: 0, me
 
 const player = await playerOnPage();
 const { cursor } = player;
+one(".shell").remove();
 const job = new Job((store, data) => setProps(store, { data }));
 const requests = new Requests((request) => {
   askedAt = performance.now();
