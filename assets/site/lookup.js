@@ -1,7 +1,7 @@
 // Finds a link's page in a published site's index. Python has spelt every page's values; this only compares.
 
 /** @typedef {{values: Record<string, string>, files: string[]}} Page */
-/** @typedef {{homes: Record<string, Record<string, string>>, pages: Page[]}} Index */
+/** @typedef {{parameters: string[], homes: Record<string, Record<string, string>>, pages: Page[]}} Index */
 
 /** @type {(one: string, other: string) => boolean} */
 const isSame = (one, other) =>
@@ -17,7 +17,7 @@ const gap = (one, other) => Math.abs(+one - +other) / (Math.abs(+one) + Math.abs
  * The page that a link asks for, or else the nearest, with whatever it does not have.
  * @type {(index: Index, link: URLSearchParams) => {page: Page, missing: string[]}}
  */
-export function lookUp({ homes, pages }, link) {
+export function lookUp({ parameters, homes, pages }, link) {
   /** @type {(name: string) => string} */
   const asked = (name) =>
     (name === "pin" ? link.getAll(name).join("&") : (link.getAll(name).at(-1) ?? "")).trim();
@@ -28,7 +28,7 @@ export function lookUp({ homes, pages }, link) {
     isLesson ? values.lesson === asked("lesson") : values.view === view,
   );
   const names = new Set([...Object.keys(usual), ...candidates.flatMap(({ values }) => Object.keys(values))]);
-  if (!isLesson) names.add("lesson").add("pin");
+  if (!isLesson) for (const name of parameters) names.add(name); // even those that no page has
 
   const scored = candidates.map((page) => {
     const missing = [];

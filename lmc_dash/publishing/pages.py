@@ -15,8 +15,8 @@ from lmc_dash.figures.captions import title
 from lmc_dash.publishing.plan import Plan
 from lmc_dash.settings import DEFAULTS, SPECS, VIEW_SPECS
 from lmc_dash.web import frame, sharing, sidebar, status
-from lmc_dash.web.links import ARRANGEMENT, Link, spelt
-from lmc_dash.web.site import Site
+from lmc_dash.web.links import ARRANGEMENT, SOURCE, Link, spelt
+from lmc_dash.web.site import VIEWS, Site
 from lmc_dash.web.view import PICTURE, Parts, Scene
 
 HOME, ABOUT = "index.html", "about.html"
@@ -83,7 +83,8 @@ class Pages:
                 home, own = homes[link.view.name], values(link)
                 own = {n: own.get(n, "") for n in home | own if n == "view" or own.get(n) != home.get(n)}
             pages.append({"values": own, "files": self._files[link]})
-        return {"homes": homes, "pages": pages}
+        special = [name for view in VIEWS.values() for name in view.own_parameters]
+        return {"parameters": [*SOURCE, "pin", "lesson", *special], "homes": homes, "pages": pages}
 
     def _surroundings(self, scene: Scene) -> Parts:
         link, runs = scene.link, sum(scene.total)

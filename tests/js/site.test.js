@@ -14,6 +14,7 @@ const pages = {
   answered: { lesson: "phases", step: "2", answer: "0" },
 };
 const index = {
+  parameters: ["pin", "lesson", "target"],
   homes: { explore: { ...usual, view: "explore" }, compare: { ...usual, view: "compare" } },
   pages: Object.entries(pages).map(([name, values]) => ({ values, files: [name] })),
 };
@@ -41,6 +42,7 @@ test("what was not computed is named, and the data set is kept before a setting"
   assert.deepEqual(found("dataset=heart&depth=2"), ["heart", "depth=2"]);
   assert.deepEqual(found("depth=3"), ["shallow", "depth=3"]);
   assert.deepEqual(found("depth=9"), ["home", "depth=9"]);
+  assert.deepEqual(found("target=age"), ["home", "target=age"]);
   assert.deepEqual(found("seed=4"), ["home", "seed=4"]);
   assert.deepEqual(found("view=constructor"), ["home", "view=constructor"]);
   assert.deepEqual(found("lesson=other"), ["home", "lesson=other"]);
