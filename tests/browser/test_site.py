@@ -84,6 +84,10 @@ def test_it_plays_from_a_disk_and_each_control_moves(visit):
     assert Axe().run(tab.page, options={"preload": False}).violations_count == 0
 
 
+def test_play_is_on_a_phones_first_screen(visit):
+    expect(visit("round=3", viewport={"width": 390, "height": 720})("#play")).to_be_in_viewport(ratio=1)
+
+
 def test_a_link_that_was_not_computed_says_so(visit):
     tab = visit("dataset=moons&depth=9&round=4")
     expect(tab("[role=alert]")).to_contain_text("does not have depth=9")
