@@ -102,7 +102,7 @@ def _labels(shown: Preview) -> list[html.Div]:
     names = {name: name for name in dict.fromkeys([*shown.targets, shown.target or shown.columns[-1].name])}
     classes = {each.name: f"{each.name} ({counted(each.count, 'row')})" for each in shown.classes}
     if 2 < len(classes) <= MAX_CLASSES:
-        classes = {EVERY_CLASS: f"None: keep all {len(classes)} classes"} | classes
+        classes = {EVERY_CLASS: f"All {len(classes)} classes"} | classes
     positive = shown.positive or (EVERY_CLASS if EVERY_CLASS in classes else None)
     target = controls.menu("target", "Target", controls.options_of(names), shown.target)
     among = controls.menu("positive", "Positive class", controls.options_of(classes), positive)
