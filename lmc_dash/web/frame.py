@@ -16,7 +16,8 @@ READING = {"lessons": "Lessons", "method": "Method"}  # the pages that need no s
 
 def masthead(tabs: list[html.A], actions: Any = None) -> html.Header:
     nav = html.Nav(tabs, id="tabs", **attributes(aria_label="Sections"))
-    return html.Header([components.brand("./"), nav, *([actions] if actions else [])], className="masthead")
+    beside = [lesson.invitation(), actions] if actions else []
+    return html.Header([components.brand("./"), nav, *beside], className="masthead")
 
 
 def shell() -> html.Div:

@@ -17,6 +17,7 @@ from lmc_dash.web.links import SOURCE, Link, Pairs, changed, pairs_of
 
 KEPT = ("present", "embed", "controls", "speed")  # from step to step
 JUST_SHOW = 0  # the answer of a student who makes no prediction
+FIRST_LESSON = "what-is-boosting"
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,12 @@ def expanded(pairs: Pairs, lessons: Mapping[str, Lesson]) -> Pairs:
         return pairs
     own = [pair for pair in pairs_of(place.query) if pair[0] not in given]
     return changed([*own, *pairs], {"step": place.number})
+
+
+def invitation() -> html.A:
+    """For the masthead. The script shows it until this browser has opened a lesson."""
+    words: list[Any] = [html.Span("New to boosting? "), "Start here"]
+    return html.A(words, id="begin", href=f"?lesson={FIRST_LESSON}", hidden=True)
 
 
 def card(place: Place, link: Link, is_left: bool = False) -> list[Any]:

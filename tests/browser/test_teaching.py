@@ -59,6 +59,16 @@ def assert_accessible(tab):
     assert [(each["id"], [node["html"][:150] for node in each["nodes"]]) for each in serious] == []
 
 
+def test_a_newcomer_is_shown_where_to_begin_until_they_have(visitor):
+    tab = visitor(viewport=PHONE, has_touch=True).open()
+    expect(tab("#begin")).to_be_in_viewport(ratio=1)
+    tab("#begin").tap()
+    expect(tab("#lesson-title")).to_have_text("What is boosting?")
+    tab.page.go_back()
+    expect(tab("#to-explore")).to_be_visible()
+    expect(tab("#begin")).to_be_hidden()
+
+
 def test_a_student_comes_back_finishes_and_hands_in(visitor):
     tab = visitor(viewport=PHONE, has_touch=True).open("lesson=stumps")
     tab("#lesson-choices a").first.tap()
