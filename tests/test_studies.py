@@ -137,6 +137,13 @@ def test_print_draws_the_numbers_of_the_figure(tmp_path):
     assert Image.open(tmp_path / "a.png").width == 2700
 
 
+def test_with_few_runs_each_mean_still_begins_its_own_row():
+    both = compare({name: run(name, Settings(runs=n, rounds=3)) for name, n in (("heart", 2), ("sonar", 3))})
+    layout = both.figure(show="grid").layout
+    means = [note.xref.split()[0] for note in layout.annotations if note.text.endswith(": mean")]
+    assert [layout[name.replace("x", "xaxis")].domain[0] for name in means] == [0, 0]
+
+
 def test_labels_tell_readings_of_one_table_apart():
     frame = pd.DataFrame(np.random.default_rng(0).integers(0, 2, (40, 4)), columns=list("abcd"))
     one = Settings(runs=1, rounds=2)

@@ -157,7 +157,7 @@ def _evidence_panel(comparison: Comparison, predictor: str) -> Panel:
         figure = _nothing(comparison)
     elif len(groups) == 1:
         figure = study.evidence_panel(groups[0], comparison.grid, predictor)
-        words += f": {study.correlation_in_words(groups[0])}"
+        words += ": " + study.correlation_in_words(groups[0]).replace(" = ", "\N{NBSP}=\N{NBSP}")
     elif any(group.correlation is not None for group in groups):
         figure = study.correlations_panel(groups)
     else:
@@ -189,7 +189,7 @@ def _picture(
         "rounds": 1 if still else max(outcome.trajectories.rounds for outcome in outcomes),
         "still": still,
         "plane": figure,
-        "print": for_print(figure, f"{explanation} {words}".strip(), *printed_size(plots)),
+        "print": for_print(figure, f"{words} {explanation}".strip(), *printed_size(plots)),
         "caption": words,
         "title": title(outcomes),
         "panels": beside,

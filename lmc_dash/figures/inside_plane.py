@@ -16,7 +16,7 @@ def small_picture(outcome: Outcome, frames: Frames) -> Picture:
     runs = outcome.trajectories
     seen = planes.window([runs], "fit")
     frame = layout(
-        46,
+        52,
         14,
         8,
         36,

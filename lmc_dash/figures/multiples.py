@@ -7,8 +7,8 @@ from typing import NamedTuple
 from lmc_dash.figures.theme import Figure, axis, font, layout
 
 MOST_COLUMNS = 5
-COLUMN_GAP, ROW_GAP = 0.06, 0.33  # of the sheet's width, and of a row's height: room for ticks and titles
-SHARED_GAPS = 0.025, 0.16  # the same, with no ticks between the plots
+GAPS = 0.3, 0.33  # of a column's width, and of a row's height: room for ticks and titles
+SHARED_GAPS = 0.075, 0.16  # the same, with no ticks between the plots
 PAGE_WIDTH, ROW_HEIGHT = 700, 165  # in pixels: printed across a page, the type stays at 7 points or more
 
 
@@ -36,7 +36,8 @@ def multiples(
     """The legend names each symbol once. With `shared_ranges`, only the outer plots have tick labels."""
     columns = columns or columns_for(len(plots))
     rows = math.ceil(len(plots) / columns)
-    column_gap, row_gap = SHARED_GAPS if shared_ranges else (COLUMN_GAP, ROW_GAP)
+    column_gap, row_gap = SHARED_GAPS if shared_ranges else GAPS
+    ticks = 4 if len(plots) > 1 else 7
     frame = layout(62, 22, 22, 48, hovermode="closest", shapes=[], annotations=_titles(x_title, y_title))
     if not shared_ranges:
         frame["meta"] = {"rows": rows, "columns": columns}  # for the page to make room for the ticks
@@ -45,8 +46,8 @@ def multiples(
         row, column = divmod(index, columns)
         suffix = str(index + 1) if index else ""
         x, y = f"x{suffix}", f"y{suffix}"
-        across = axis(domain=_domain(column, columns, column_gap), anchor=y, nticks=4)
-        up = axis(domain=_domain(rows - 1 - row, rows, row_gap / rows), anchor=x, nticks=4)
+        across = axis(domain=_domain(column, columns, column_gap / max(columns, 3)), anchor=y, nticks=ticks)
+        up = axis(domain=_domain(rows - 1 - row, rows, row_gap / rows), anchor=x, nticks=ticks)
         if shared_ranges:
             across["showticklabels"], up["showticklabels"] = index + columns >= len(plots), column == 0
         frame[f"xaxis{suffix}"], frame[f"yaxis{suffix}"] = across | plot.xaxis, up | plot.yaxis

@@ -37,7 +37,7 @@ def picture(outcome: Outcome, show: str = "mean", axes: str = "fit") -> Picture:
     }
     figure = plane(runs, show, axes, outcome.held_out)
     words = caption([outcome])
-    printed = [REGION if show == "grid" else "", above_the_ceiling([outcome]), words]
+    printed = [words, REGION if show == "grid" else "", above_the_ceiling([outcome])]
     return {
         "rounds": runs.rounds,
         "plane": figure,

@@ -60,13 +60,14 @@ def overlay(named: Sequence[Named], axes: str) -> Figure:
 
 def apart(named: Sequence[Named], show: str, axes: str) -> Figure:
     """A plane for each experiment. With `show` as grid, some single runs follow it, as in the paper."""
-    singles = plane.SINGLE_RUNS // len(named) if show == "grid" else 0
+    fewest = min(each.runs.runs for each in named)  # so that each experiment fills one row
+    singles = min(plane.SINGLE_RUNS // len(named), fewest) if show == "grid" else 0
     columns = singles + 1 if singles and len(named) > 1 else columns_for(len(named) * (singles + 1))
     size = 0.8 if columns <= 2 else 0.62 if columns == 3 else 0.52
     shown: list[tuple[Named, str, Trajectories]] = []
     for each in named:
         shown.append((each, f"{each.label}: mean" if singles else each.label, each.runs))
-        shown += [(each, f"Run {n + 1}", each.runs.only([n])) for n in range(min(singles, each.runs.runs))]
+        shown += [(each, f"Run {n + 1}", each.runs.only([n])) for n in range(singles)]
     faint = {each.number: [plane.faint(each.runs)] if show == "runs" else [] for each in named}
     plots = []
     for each, title, runs in shown:
