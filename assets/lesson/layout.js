@@ -19,7 +19,9 @@ const panelCalled = (name) => (name === "plane" ? null : document.getElementById
  */
 export function arrange(place, isSwapped) {
   const [page, app] = [document.documentElement, one("#app")];
-  const subject = place && panelCalled(app.dataset.look);
+  // A student who has left a step of the Inside view still sees its three pictures, and not its small plane.
+  const look = app.dataset.look || (app.dataset.view === "inside" ? "maps" : "plane");
+  const subject = place && panelCalled(look);
   const covered = place && panelCalled(place.covered);
   // A still panel sums up a whole study, and may have the next question's answer.
   const usual = [...all("#surface-panel"), ...all(".panels > .panel")].find(

@@ -30,7 +30,8 @@ export function connectLessons({ cursor }) {
     const state = place ? `${card()?.dataset.place}${card()?.dataset.state}${app.className}` : "";
     isSwapped &&= state === shown;
     arrange(place, isSwapped);
-    for (const link of all("#begin")) link.hidden = Boolean(place) || Object.keys(recall().lessons).length > 0;
+    for (const link of all("#begin"))
+      link.hidden = Boolean(place) || Object.keys(recall().lessons).length > 0;
     if (state === shown) return;
     shown = state;
     watcher.disconnect();

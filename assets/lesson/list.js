@@ -27,7 +27,7 @@ if (next) {
 
 const names = begun.map((card) => card.dataset.lesson ?? "");
 Object.assign(one("#answers-all"), {
-  hidden: !begun.some((card) => results(progressOf(card)).length),
+  hidden: !begun.some((card) => Object.keys(progressOf(card).answers).length),
   onclick: async () => (await import("./answers.js")).showAnswers(names, () => location.reload()),
 });
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload()); // Back, from a lesson

@@ -64,8 +64,10 @@ def test_a_newcomer_is_shown_where_to_begin_until_they_have(visitor):
     expect(tab("#begin")).to_be_in_viewport(ratio=1)
     tab("#begin").tap()
     expect(tab("#lesson-title")).to_have_text("What is boosting?")
-    tab.page.go_back()
-    expect(tab("#to-explore")).to_be_visible()
+    tab.wait().type("depth", 2)
+    expect(tab("#lesson-return")).to_be_visible()
+    expect(tab("#after-map")).to_be_visible()
+    tab.open("runs=2")
     expect(tab("#begin")).to_be_hidden()
 
 
