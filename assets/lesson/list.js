@@ -1,6 +1,6 @@
 // Adds a student's progress to the list of lessons.
 import { all, one } from "../player/dom.js";
-import { recall, results, score } from "./progress.js";
+import { recall, score } from "./progress.js";
 
 const cards = /** @type {HTMLAnchorElement[]} */ (all("a[data-lesson]"));
 const { lessons } = recall();
