@@ -4,10 +4,12 @@ import re
 import shlex
 import textwrap
 from collections.abc import Sequence
+from typing import Any
 
 from lmc_dash.data.dataset import Dataset
 from lmc_dash.experiment.comparison import setting_label
 from lmc_dash.experiment.definition import Experiment
+from lmc_dash.experiment.grid import Grid
 from lmc_dash.experiment.outcome import Outcome
 from lmc_dash.figures.theme import Figure, colour, font, text
 
@@ -95,14 +97,29 @@ def for_print(figure: Figure, words: str, height: int = PLOT_HEIGHT, width: int 
 
 
 def command(experiment: Experiment) -> str:
-    words = ["lmc-dash", "run", _not_a_flag(_source(experiment))]
-    for name, value in [*experiment.choices.to_query(), *experiment.settings.changed().items()]:
+    return _command(["run", _not_a_flag(_source(experiment))], experiment)
+
+
+def sweep_command(first: Experiment, grid: Grid) -> str:
+    words = ["sweep"] if "dataset" in grid.over else ["sweep", _not_a_flag(_source(first))]
+    for name, values in zip(grid.over, grid.values, strict=True):
+        words += ["--over", name.replace("_", "-"), "--values", *map(str, values)]
+    return _command(words, first, grid.over)
+
+
+def _command(start: list[str], experiment: Experiment, swept: Sequence[str] = ()) -> str:
+    words = ["lmc-dash", *start]
+    for name, value in [*experiment.choices.to_query(), *_settings(experiment, swept).items()]:
         flag = f"--{name.replace('_', '-')}"
         if value is True:
             words.append(flag)
         else:
             words += [f"{flag}={value}"] if str(value).startswith("-") else [flag, str(value)]
     return " ".join(map(_quoted, [*words, "--json"]))
+
+
+def _settings(experiment: Experiment, swept: Sequence[str]) -> dict[str, Any]:
+    return {name: value for name, value in experiment.settings.changed().items() if name not in swept}
 
 
 def _quoted(word: str) -> str:
@@ -112,16 +129,23 @@ def _quoted(word: str) -> str:
 
 
 def python_lines(experiments: Sequence[Experiment]) -> str:
-    calls = list(map(_call, experiments))
+    calls = [f"run({_source(each)!r}, {_arguments(each)})" for each in experiments]
     work = f"result = {calls[0]}" if len(calls) == 1 else "results = [\n    " + ",\n    ".join(calls) + ",\n]"
     return f"from lmc_dash import Settings, run\n\n{work}"
 
 
-def _call(experiment: Experiment) -> str:
-    settings = ", ".join(f"{name}={value!r}" for name, value in experiment.settings.changed().items())
+def sweep_python_lines(first: Experiment, grid: Grid) -> str:
+    data = "" if "dataset" in grid.over else f"{_source(first)!r}, "
+    over = dict(zip(grid.over, map(list, grid.values), strict=True))
+    call = f"sweep({data}over={over!r}, settings={_arguments(first, grid.over)})"
+    return f"from lmc_dash import Settings, sweep\n\nresult = {call}"
+
+
+def _arguments(experiment: Experiment, swept: Sequence[str] = ()) -> str:
+    settings = ", ".join(f"{name}={value!r}" for name, value in _settings(experiment, swept).items())
     chosen = {name: value for name, value in vars(experiment.choices).items() if value not in (None, ())}
     choices = "".join(f", {name}={value!r}" for name, value in chosen.items())
-    return f"run({_source(experiment)!r}, Settings({settings}){choices})"
+    return f"Settings({settings}){choices}"
 
 
 def _source(experiment: Experiment) -> str:

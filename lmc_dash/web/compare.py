@@ -18,7 +18,7 @@ from lmc_dash.figures.comparison import PLOTS, Look, comparison_picture, plots_f
 from lmc_dash.figures.study import MEASURES
 from lmc_dash.settings import SPECS
 from lmc_dash.web import controls
-from lmc_dash.web.links import SOURCE, Address, Changes, Link, dataset_name, spelt
+from lmc_dash.web.links import SOURCE, Address, Changes, Link, dataset_name, is_own_data, spelt
 from lmc_dash.web.presets import preset_links
 from lmc_dash.web.view import PICTURE, Menu, Parts, Readings, Scene, View
 
@@ -93,6 +93,16 @@ def _row_name(link: Link, address: Address, name: str) -> list[Any]:
 
 def export(scene: Scene, kind: str, paused_at: int | None) -> bytes:
     return exports.export_comparison(comparison(scene), kind, look(scene.link), paused_at)
+
+
+def whole_sweep(scene: Scene) -> Grid | None:
+    """The sweep on screen, if one command gives it: every run is there, and the data is read in one way."""
+    link = scene.link
+    if link.view is not COMPARE or scene.done != scene.total or not (cells := grid(link)):
+        return None
+    # A link knows a user's tables by other names than a command does.
+    is_plain = all(each.choices == NO_CHOICES and not is_own_data(each.dataset) for each in link.shown)
+    return cells if is_plain or "dataset" not in cells.over else None
 
 
 def header(scene: Scene, menu: Menu) -> html.Section:

@@ -13,8 +13,9 @@ from dash import Input, Output, dcc, html
 from lmc_dash import components, exports
 from lmc_dash.components import attributes
 from lmc_dash.errors import InputError
-from lmc_dash.figures.captions import command, python_lines
+from lmc_dash.figures.captions import command, python_lines, sweep_command, sweep_python_lines
 from lmc_dash.settings import Spec
+from lmc_dash.web.compare import whole_sweep
 from lmc_dash.web.links import Link, listed, pairs_of
 from lmc_dash.web.site import Site
 from lmc_dash.web.view import Scene
@@ -98,9 +99,10 @@ def code_dialog() -> html.Dialog:
 
 def snippets(scene: Scene, page: str, paused_at: int | None) -> list[Any]:
     finished = [outcome.experiment for outcome in scene.outcomes if outcome]
+    grid = whole_sweep(scene)
     texts = {
-        "command": "\n".join(map(command, finished)),
-        "python": python_lines(finished),
+        "command": sweep_command(finished[0], grid) if grid else "\n".join(map(command, finished)),
+        "python": sweep_python_lines(finished[0], grid) if grid else python_lines(finished),
         "iframe": iframe(scene.link, page, paused_at),
     }
     parts: list[Any] = []

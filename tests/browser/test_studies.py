@@ -1,10 +1,14 @@
 """Sweeps of two settings, on the page."""
 
+import json
+import shlex
+
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 from lmc_dash import Settings, sweep
+from lmc_dash.cli import main
 
 GRID = "view=compare&dataset=heart&runs=4&rounds=20&sweep=depth&values=1,2,6"
 BOTH = f"{GRID}&sweep2=learning_rate&values2=0.1,1"
@@ -17,7 +21,7 @@ def press(tab, plot, across, up, how="click"):
     tab.page.touchscreen.tap(*place) if how == "tap" else tab.page.mouse.click(*place, delay=60)
 
 
-def test_a_second_setting_gives_pythons_heat_map_and_a_cell_opens_its_experiment(tab, tmp_path):
+def test_a_second_setting_gives_pythons_heat_map_and_a_cell_opens_its_experiment(tab, tmp_path, capsys):
     tab.open(GRID).choose("sweep2", "By: learning rate").wait().type("values2", "0.1 1").wait()
     study = sweep(
         "heart", {"depth": [1, 2, 6], "learning_rate": [0.1, 1]}, settings=Settings(runs=4, rounds=20)
@@ -27,6 +31,13 @@ def test_a_second_setting_gives_pythons_heat_map_and_a_cell_opens_its_experiment
     expect(tab("#play")).to_be_hidden()
     exported = pd.read_csv(tab.export("csv", tmp_path))
     assert exported["distance"].tolist() == pytest.approx(study.to_frame()["distance"].tolist())
+
+    tab("#export").click()
+    tab("#show-code").click()
+    main(shlex.split(tab("#code-command").inner_text())[1:])
+    exec(tab("#code-python").inner_text(), names := {})
+    assert json.loads(capsys.readouterr().out) == names["result"].to_dict() == study.to_dict()
+    tab.page.keyboard.press("Escape")
 
     press(tab, "plane", 0.5, 0.25)
     expect(tab("#depth")).to_have_value("2")
