@@ -125,7 +125,8 @@ def _heat_map(comparison: Comparison, name: str, asked_runs: Sequence[int]) -> P
     beside = [_evidence_panel(comparison, predictor) for predictor in PREDICTORS]
     picture = _picture(comparison, figure, beside, (headline, sentence), f"{headline} {sentence}", still=True)
     if len(groups := evidence(comparison, PREDICTORS[0])) == 1:  # so the panels have a point for each cell
-        picture["legend"] = study.legend(groups, comparison.grid)
+        entries = study.legend(groups, comparison.grid)
+        picture["legend"] = entries if len(entries) > 1 else []
     return picture
 
 
@@ -189,7 +190,7 @@ def _picture(
         "rounds": 1 if still else max(outcome.trajectories.rounds for outcome in outcomes),
         "still": still,
         "plane": figure,
-        "print": for_print(figure, f"{words} {explanation}".strip(), *printed_size(plots)),
+        "print": for_print(figure, f"{explanation} Data: {words}", *printed_size(plots)),
         "caption": words,
         "title": title(outcomes),
         "panels": beside,

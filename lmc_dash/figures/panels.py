@@ -14,6 +14,7 @@ from lmc_dash.theory.rounding import percent
 from lmc_dash.theory.trajectories import Trajectories
 
 MOST_BAND_ROUNDS = 300
+FEW_RUNS = 5  # with fewer, an axis that held the intervals would flatten the means
 # A baseline of more than this many times the greatest error is only named: a line would flatten them.
 BASELINE_REACH = 2
 DASHES = {"solid": "solid", "dashed": "5px,2px", "dotted": "2px,2px"}

@@ -117,9 +117,8 @@ def _errors(named: Sequence[Named], measure: str) -> Figure:
             panels.curve(rounds, runs.mean[measure][rounds - 1], text(each.label, 30), hue, ".2%", dash)
         )
         bands.append(panels.band(runs.mean[measure], runs.half_width[measure], hue) | {"opacity": 0.11})
-    values = np.concatenate(
-        [trace["y"] for trace in (lines if any(each.runs.runs < 5 for each in named) else bands)]
-    )
+    are_few = any(each.runs.runs < panels.FEW_RUNS for each in named)
+    values = np.concatenate([trace["y"] for trace in (lines if are_few else bands)])
     frame = panels.by_round(
         max(each.runs.rounds for each in named), panels.error_axis(values.min(), values.max())
     )

@@ -10,6 +10,7 @@ from lmc_dash.experiment.comparison import Comparison, Row, setting_label
 from lmc_dash.experiment.evidence import FEWEST_EXPERIMENTS, Evidence
 from lmc_dash.experiment.grid import Grid
 from lmc_dash.figures.multiples import Plot, multiples
+from lmc_dash.figures.panels import FEW_RUNS
 from lmc_dash.figures.schema import LegendEntry
 from lmc_dash.figures.series import series_style
 from lmc_dash.figures.theme import Figure, axis, colour, font, layout, numbers, text
@@ -196,7 +197,9 @@ def _group_plot(group: Evidence, groups: Sequence[Evidence], grid: Grid | None, 
     x = np.array([row[predictor] for row in group.rows.values()])
     y, width = np.array([_error(row) for row in group.rows.values()]).T
     title = f"{text(group_name(group, groups), 24)}: {correlation_in_words(group)}"
-    yaxis = {"range": _padded((y - width).min(), (y + width).max()), "tickformat": ".1~%"}
+    if any(row["runs"] < FEW_RUNS for row in group.rows.values()):
+        width = np.zeros_like(width)
+    yaxis = {"range": _padded(max(0, (y - width).min()), (y + width).max()), "tickformat": ".1~%"}
     return Plot(title, traces, {"range": _padded(x.min(), x.max())}, yaxis)
 
 

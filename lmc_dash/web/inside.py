@@ -168,7 +168,7 @@ def edit(link: Link, name: str, value: Any, readings: Readings) -> Changes:
     )
 
 
-def header(scene: Scene, menu: Menu) -> html.Div:
+def header(scene: Scene, menu: Menu) -> html.Div | None:
     link, names = scene.link, scene.chosen.dataset.classes
     parts: list[Any] = []
     if _points(link) is None:
@@ -181,7 +181,7 @@ def header(scene: Scene, menu: Menu) -> html.Div:
             "Whose tree", "Each class has a score and trees of its own, against the others."
         )
         parts.append(html.Div([html.Span(label, className="label"), chooser], className="control stacked"))
-    return html.Div(parts)
+    return html.Div(parts) if parts else None
 
 
 def _drawing_href(link: Link) -> str:

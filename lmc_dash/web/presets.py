@@ -50,5 +50,6 @@ def preset_links(link: Link) -> html.Ul:
         start = [("view", "compare"), *(link.address.source if preset.on_chosen_data else ())]
         kept = {"pin": link.all("pin")} | ({"runs": link.get("runs")} if link.get("runs") else {})
         href = "?" + urlencode(changed(start, preset.parameters | kept))
-        items.append(html.Li(html.A(preset.words, id=name, href=href, **attributes(data_tip=preset.help))))
+        # The page's own tooltip stays while it is pointed at, and would cover the next links.
+        items.append(html.Li(html.A(preset.words, id=name, href=href, title=preset.help)))
     return html.Ul(items, className="presets", **attributes(aria_label="Ready comparisons"))
