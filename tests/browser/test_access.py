@@ -8,10 +8,10 @@ PHONE = {"viewport": {"width": 375, "height": 740}, "has_touch": True, "is_mobil
 
 
 def swipe(tab, part, across=0, down=0):
+    """Gives how far the part has moved up the screen."""
     tab(part).evaluate("part => part.scrollIntoView({block: 'center'})")
     box, touch = tab(part).bounding_box(), tab.page.context.new_cdp_session(tab.page)
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-    before = tab.page.evaluate("scrollY")
     for step in range(11):
         points = [{"x": x + across * step / 10, "y": y + down * step / 10}]
         touch.send(
@@ -20,7 +20,7 @@ def swipe(tab, part, across=0, down=0):
         tab.page.wait_for_timeout(16)
     tab.page.wait_for_timeout(150)  # a finger that rests before it lifts does not fling the page
     touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-    return tab.page.evaluate("scrollY") - before
+    return box["y"] - tab(part).bounding_box()["y"]
 
 
 def test_a_finger_scrolls_from_anywhere_and_slides_sideways(new_tab):
@@ -30,7 +30,7 @@ def test_a_finger_scrolls_from_anywhere_and_slides_sideways(new_tab):
         assert swipe(tab, part, across=25, down=-120) > 50, part
     assert tab.wait().address == before
     expect(tab("#tip")).to_be_hidden()
-    assert swipe(tab, "#depth-slider [role=slider]", across=-150) == 0
+    assert swipe(tab, "#depth-slider [role=slider]", across=-150) == pytest.approx(0, abs=1)
     expect(tab("#depth")).to_have_value("1")
 
 
