@@ -1,6 +1,6 @@
 """Measures what each feature costs beside the plain experiment, in CPU time, and prints it as Markdown.
 
-python benchmarks/features.py [held-out] [classes] [python] [commands]
+python benchmarks/features.py [held-out] [classes] [more-rounds] [python] [commands]
 """
 
 import subprocess
@@ -18,6 +18,8 @@ from speed import experiment, header, row, verdict
 import lmc_dash
 from lmc_dash import Settings
 from lmc_dash.experiment.training import warm_up
+from lmc_dash.settings import SCALES
+from lmc_dash.theory.records import MEASURES
 
 REPEATS = 7
 RUNS = {"musk": 10, "digits": 4, "spiral3": 20}  # the others have 100
@@ -53,6 +55,16 @@ def classes() -> None:
             f"{ratio:.2f}",
             f"1.3: {verdict(ratio <= 1.3)}",
         )
+
+
+def more_rounds() -> None:
+    """Carrying on from stored scores could save no more than the time of the rounds that are stored."""
+    header("Data", "100 rounds", "Most saved at 200", "At 1,000", "Scores to store, over the curves")
+    for name in ("credit", "musk", "waveform"):
+        timer = partial(experiment, name, runs=10)
+        first, *longer = fastest(*(partial(timer, rounds=rounds) for rounds in (100, 200, 1000)), repeats=3)
+        stored = len(lmc_dash.load(name).y) / (len(SCALES) * len(MEASURES) * 100)
+        row(name, f"{first:.2f} s", *(f"{first / each:.0%}" for each in longer), f"{stored:.1f}x")
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -112,7 +124,13 @@ def commands() -> None:
             row(f"`lmc-dash {arguments}`", f"{least:.2f} s")
 
 
-PARTS = {"held-out": held_out, "classes": classes, "python": python, "commands": commands}
+PARTS = {
+    "held-out": held_out,
+    "classes": classes,
+    "more-rounds": more_rounds,
+    "python": python,
+    "commands": commands,
+}
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - PARTS.keys():

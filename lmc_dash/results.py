@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lmc_dash import exports
+from lmc_dash.data.words import counted
 from lmc_dash.errors import InputError
 from lmc_dash.experiment.comparison import Comparison
 from lmc_dash.experiment.evidence import PREDICTORS, evidence
@@ -13,7 +14,6 @@ from lmc_dash.figures.comparison import Look, comparison_picture
 from lmc_dash.figures.marks import arrival
 from lmc_dash.figures.picture import picture
 from lmc_dash.figures.schema import Picture
-from lmc_dash.theory.rounding import counted
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -34,8 +34,8 @@ def listed(items: Iterable[str], most: int = 5) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def counted(count: float, noun: str) -> str:
+    return f"{count:,.15g} {noun}{'' if count == 1 else 's'}"
 
 
 def find_name(given: str | int, names: Sequence[str], noun: str = "column") -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from statistics import median
 from typing import Any
 
+from lmc_dash.data.words import counted
 from lmc_dash.errors import InputError
 from lmc_dash.experiment.comparison import Comparison
 from lmc_dash.experiment.evidence import PREDICTORS, Evidence, evidence
@@ -19,7 +20,6 @@ from lmc_dash.figures.series import series_style
 from lmc_dash.figures.study import MEASURES
 from lmc_dash.figures.theme import Figure
 from lmc_dash.settings import SPECS, VIEW_SPECS, Spec
-from lmc_dash.theory.rounding import counted
 
 MOST_PLANES = 24
 PLOTS = ("plane", "heatmap", "evidence")

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lmc_dash.data.words import counted
 from lmc_dash.experiment.comparison import Comparison, Row, setting_label
 from lmc_dash.experiment.evidence import FEWEST_EXPERIMENTS, Evidence
 from lmc_dash.experiment.grid import Grid
@@ -15,7 +16,7 @@ from lmc_dash.figures.schema import LegendEntry
 from lmc_dash.figures.series import series_style
 from lmc_dash.figures.theme import Figure, axis, colour, font, layout, numbers, text
 from lmc_dash.settings import SPECS
-from lmc_dash.theory.rounding import counted, percent, rounded
+from lmc_dash.theory.rounding import percent, rounded
 
 MOST_WRITTEN_COLUMNS, MOST_WRITTEN_ROWS = 12, 20  # past these, a cell has no room for its number
 MOST_SERIES = 8

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lmc_dash.data.words import counted
 from lmc_dash.theory.intervals import half_width
-from lmc_dash.theory.rounding import counted, percent
+from lmc_dash.theory.rounding import percent
 from lmc_dash.theory.trajectories import ROUNDING, Trajectories, first_least
 
 HOLDS, IN_PART, FAILS, UNCLEAR, NOT_APPLICABLE = "holds", "in part", "fails", "unclear", "does not apply"

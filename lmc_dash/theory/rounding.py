@@ -21,7 +21,3 @@ def percent(share: float) -> str:
     if share in (0, 1):
         return f"{share:.0%}"
     return "<0.1%" if share < 0.0005 else ">99.9%" if share > 0.9995 else f"{share:.1%}"
-
-
-def counted(number: float, noun: str) -> str:
-    return f"{number:,g} {noun}" if number == 1 else f"{number:,g} {noun}s"
