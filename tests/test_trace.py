@@ -140,7 +140,7 @@ def test_a_model_that_sees_more_than_the_bins_is_explained():
     drawn = picture(trace(X, y, [10 * y - 5], bins=3))
     assert drawn["numbers"]["of_ceiling"] == [1]
     assert "above the lossless line" in drawn["aside"]
-    assert "above the lossless line" in drawn["print"]["annotations"][-1]["text"]
+    assert "above the lossless line" in drawn["print"]["annotations"][-1]["text"].replace("<br>", " ")
     assert "above the lossless line" not in picture(trace(X, y, [X[:, 0] * 0 - 1], bins=3))["aside"]
 
 

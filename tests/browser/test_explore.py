@@ -110,7 +110,8 @@ def test_a_switch_to_all_runs_dims_none_of_them(tab):
 
 def test_the_mean_sharpens_as_runs_arrive(tab):
     statuses = tab.record("#status")
-    tab.open("dataset=musk&seed=6&round=2", until="running")
+    # A slow browser redraws seldom, so the job must outlast several of its pauses.
+    tab.open("dataset=musk&seed=6&runs=300&round=2", until="running")
     expect(tab("#plane .head")).to_be_attached()
     early = tab.drawn()
     tab.page.wait_for_function(
@@ -119,7 +120,7 @@ def test_the_mean_sharpens_as_runs_arrive(tab):
     )
     later = tab.drawn()
     assert tab.wait().drawn() not in (early, later)
-    assert len([each for each in statuses() if re.match(r"\d?\d of 100 runs", each)]) > 2
+    assert len([each for each in statuses() if re.match(r"[12]?\d?\d of 300 runs", each)]) > 2
     assert len(tab.jobs) == 1, "one job, never lost"
 
 

@@ -118,11 +118,11 @@ def test_a_leaf_lights_its_region_and_a_row_lights_its_path(tab):
 def test_a_deep_tree_opens_down_to_a_rows_leaf_in_a_late_round(tab):
     settings = {"depth": 12, "rounds": 300, "label_noise": 0.3}
     tab.open("view=inside&dataset=gaussians&depth=12&rounds=300&label_noise=0.3&row=5&round=251")
-    expect(tab("#inside-headline")).to_contain_text("Round 251:")
     for round in (251, 2):
         if round == 2:
             tab("#first").click()
             tab("#forward").click()
+        expect(tab("#inside-headline")).to_contain_text(f"Round {round}:")
         while (closed := tab("#diagram .on-path[data-kind=closed]")).count():
             above = tab("#diagram").inner_html()
             closed.press("Enter")
