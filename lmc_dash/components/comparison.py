@@ -12,7 +12,7 @@ from lmc_dash.figures.comparison import ABOUT_PREDICTORS
 from lmc_dash.figures.marks import STYLES
 from lmc_dash.figures.study import MEASURES
 from lmc_dash.theory.claims import CLAIMS, NOT_APPLICABLE
-from lmc_dash.theory.rounding import percent
+from lmc_dash.theory.rounding import percent, short_percent
 
 MARKS = {"train_min": "Train min", "test_min": "Test min", "margin_max": "Margin max"}
 LEAST = "The least of the mean test errors. Being picked out, it is a little too hopeful."
@@ -86,7 +86,7 @@ def _measure(name: str) -> Callable[[Row], str]:
 def _arrival(row: Row) -> str:
     if row["lmc_round"]:
         return f"{row['lmc_round']:,}"
-    return f"{percent(row['arrived_share']).replace('.0', '')} of runs"
+    return f"{short_percent(row['arrived_share'])} of runs"
 
 
 def _final_error(row: Row) -> str:

@@ -14,7 +14,6 @@ from lmc_dash.figures.schema import Key, LegendEntry, Panel, Picture
 from lmc_dash.figures.theme import Figure, colour
 
 LAYERS = ("cursor", "bars", "map")  # what the player can move over a panel
-SIDE_BY_SIDE = "Each path starts at its own symbol and heads for its own star."
 
 
 class Content(TypedDict):
@@ -37,8 +36,7 @@ class Content(TypedDict):
 def content(picture: Picture, row_names: Sequence[Any] | None = None, prefix: str = "") -> Content:
     """`row_names` has the children of the first cell of each row of a comparison, if not just its label."""
     series, checks, still = picture.get("series", []), picture.get("claims"), bool(picture.get("still"))
-    headline = f"{len(series)} experiment{'' if len(series) == 1 else 's'} side by side."
-    sentences = picture.get("sentences") or [(headline, SIDE_BY_SIDE)]
+    sentences = picture["sentences"]
     unit = picture.get("unit", "round").capitalize()
     widest_round = re.sub(r"\d", "0", f"{max(picture['rounds'], 100):,}")
     marks: list[Any] = [_mark(mark) for mark in picture.get("legend", [])]

@@ -4,6 +4,7 @@ from typing import NamedTuple, TypedDict
 
 import numpy as np
 
+from lmc_dash.data.words import counted
 from lmc_dash.experiment.inside import Inside, Replay
 from lmc_dash.figures.close_up import class_name
 
@@ -126,4 +127,4 @@ def _raised(power: int) -> str:
 
 
 def _rows(count: int, kind: str = "") -> str:
-    return f"{count:,} {kind}row{'' if count == 1 else 's'}"
+    return counted(count, f"{kind}row")

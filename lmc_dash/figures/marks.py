@@ -7,7 +7,7 @@ import numpy as np
 
 from lmc_dash.figures.schema import LegendEntry
 from lmc_dash.figures.theme import Figure, colour, numbers
-from lmc_dash.theory.rounding import percent
+from lmc_dash.theory.rounding import short_percent
 from lmc_dash.theory.trajectories import Trajectories
 
 
@@ -134,7 +134,7 @@ def arrival(runs: Trajectories) -> str:
     if runs.arrived_share == 1:
         return "reached, but never by all at once"
     if runs.arrived_share:
-        return f"reached by {percent(runs.arrived_share).replace('.0', '')} of runs"
+        return f"reached by {short_percent(runs.arrived_share)} of runs"
     return "not reached by any run"
 
 

@@ -10,7 +10,7 @@ from lmc_dash.data.dataset import Dataset
 from lmc_dash.experiment.definition import Experiment
 from lmc_dash.experiment.outcome import Outcome
 from lmc_dash.theory.binning import conflicting_rows, value_identities
-from lmc_dash.theory.rounding import percent
+from lmc_dash.theory.rounding import percent, short_percent
 from lmc_dash.theory.trajectories import ROUNDING
 
 VERY_UNEQUAL = 5  # the commonest class against the rarest
@@ -69,7 +69,7 @@ def _noisy_runs(outcome: Outcome) -> str:
         cause = "binning merges training rows that have different labels"
     if share == 1:
         return f"Noisy data: {cause}. That puts the star out of reach."
-    where = f"{percent(share).replace('.0', '')} of the runs"
+    where = f"{short_percent(share)} of the runs"
     return f"Noisy data in {where}: {cause}. That puts the star out of reach in those runs."
 
 

@@ -21,3 +21,8 @@ def percent(share: float) -> str:
     if share in (0, 1):
         return f"{share:.0%}"
     return "<0.1%" if share < 0.0005 else ">99.9%" if share > 0.9995 else f"{share:.1%}"
+
+
+def short_percent(share: float) -> str:
+    """For a share of the runs, which is usually a whole number of per cent."""
+    return percent(share).replace(".0", "")
