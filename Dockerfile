@@ -12,8 +12,8 @@ RUN pip install --no-cache-dir -c requirements.txt ".[celery]" \
     && pip uninstall --yes pip setuptools \
     && cd /opt/venv/lib/python3*/site-packages \
     && find numba pandas scipy sklearn -type d -name tests -prune -exec rm -r {} +
-# Compile the booster, and compute the default views and every lesson.
-RUN LMC_HOME=/opt/precomputed NUMBA_CACHE_DIR=/opt/precomputed/kernels lmc-dash precompute \
+# Compile the booster, and add the runs of the default views and every lesson to the package.
+RUN NUMBA_CACHE_DIR=/opt/precomputed/kernels python scripts/ship_runs.py --lessons \
     && chmod -R a+rX /opt/precomputed
 
 FROM $BASE
@@ -23,7 +23,6 @@ RUN python3 -m compileall -q -x '/(tests?|site-packages)/' "$(python3 -c 'import
 COPY --from=build /opt /opt
 ENV PATH=/opt/venv/bin:$PATH \
     LMC_HOME=/data \
-    LMC_PRECOMPUTED=/opt/precomputed/results \
     LMC_HOST=0.0.0.0 \
     LMC_PORT=8050 \
     LMC_ALLOWED_HOSTS=localhost \

@@ -1,7 +1,7 @@
 """The live dashboard in a notebook."""
 
 from dataclasses import dataclass
-from threading import Lock
+from threading import Lock, Thread
 from typing import Any, ClassVar
 
 from dash import html
@@ -9,6 +9,11 @@ from dash import html
 from lmc_dash.api import read_choices
 from lmc_dash.components import render
 from lmc_dash.data.library import Library
+from lmc_dash.experiment.store import Store
+from lmc_dash.experiment.training import warm_up
+from lmc_dash.jobs import Scheduler
+from lmc_dash.jobs.limits import Limits
+from lmc_dash.jobs.trainers import Trainer
 from lmc_dash.lessons import load_lessons
 from lmc_dash.settings import DEFAULTS, Settings
 from lmc_dash.web import server
@@ -23,8 +28,10 @@ class _Server:
     lock = Lock()
 
     def __init__(self, library: Library, port: int) -> None:
-        self.library, self.scheduler = library, server.start_scheduler()
-        app = create_app(self.scheduler, library, load_lessons())
+        self.library, limits = library, Limits.from_environment()
+        # In threads, since a worker process would run again a script that has no `__main__` guard.
+        app = create_app(Scheduler(Store(), Trainer(limits.cores), limits), library, load_lessons())
+        Thread(target=warm_up, daemon=True).start()
         self.running = server.serve_in_background(app.server, port=port)
 
 
@@ -40,7 +47,6 @@ class Dashboard:
         with _Server.lock:
             if _Server.current:
                 _Server.current.running.stop()
-                _Server.current.scheduler.trainer.close()
                 _Server.current = None
 
     def _repr_html_(self) -> str:

@@ -21,14 +21,14 @@ SMALL = Settings(runs=6, rounds=20)
 @pytest.fixture
 def trained(monkeypatch):
     """The numbers of the runs that have been trained."""
-    indices, train_run = [], training.train_run
+    indices, train_in_steps = [], training.train_in_steps
 
     def counting(data, settings, index, *more):
         if len(data.y) > 8:  # not the warm-up
             indices.append(index)
-        return train_run(data, settings, index, *more)
+        return train_in_steps(data, settings, index, *more)
 
-    monkeypatch.setattr(training, "train_run", counting)
+    monkeypatch.setattr(training, "train_in_steps", counting)
     return indices
 
 

@@ -16,6 +16,7 @@ from lmc_dash.errors import InputError
 from lmc_dash.experiment.store import Store
 from lmc_dash.jobs import Scheduler, get_runs
 from lmc_dash.jobs.limits import Limits
+from lmc_dash.jobs.trainers import WorkerDied
 from tests.made_up import experiment
 from tests.serving import Program, Server, eventually, free_port
 from tests.visitor import Visitor, alone, numbers
@@ -197,10 +198,12 @@ def test_a_workers_death_loses_nothing(cluster):
     assert other.process.wait(10) == 0
 
 
-def test_a_batch_that_keeps_killing_its_worker_is_given_up(cluster, monkeypatch):
-    monkeypatch.setattr(cluster.trainer, "_follow", lambda *_: {"worker": "gone", "rounds": 3})
-    with pytest.raises(InputError, match="keep dying"):
-        cluster.trainer.train(experiment(), [0], lambda _: None)
+def test_a_worker_that_falls_silent_in_mid_batch_is_counted_as_dead(cluster):
+    (doomed,) = cluster.workers(1)
+    with closing(cluster.trainer.train(SLOW, [0])) as reports, pytest.raises(WorkerDied):
+        for report in reports:
+            if report.rounds:
+                doomed.process.kill()
 
 
 @pytest.mark.parametrize("url", ["localhost:6379", "amqp://localhost", "redis://:secret@localhost:port"])

@@ -5,16 +5,17 @@ import shutil
 import signal
 import socket
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import psutil
 import pytest
 
 from lmc_dash.experiment.store import Store
-from lmc_dash.jobs.trainers import COMPILING
+from lmc_dash.jobs.processes import COMPILING
+from lmc_dash.jobs.turns import KEEPS_DYING
 from tests.made_up import experiment
 from tests.renderer import Lost
-from tests.serving import Server, eventually
+from tests.serving import Server, alive, eventually
 from tests.visitor import Visitor, alone, has_its_turn, numbers
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses signals")
@@ -53,6 +54,43 @@ def test_runs_of_minutes_starve_nobody_and_stop_ends_them(server, visitor):
     visitor.ask(SLOW).until(has_its_turn)
     other = Visitor(server.url).open().ask("dataset=heart&runs=10&seed=3")
     assert other.until(lambda _: "job-end.data" in visitor.poll())["state"] == "done"
+    visitor.stop()
+
+
+def workers(server):
+    """They are the fork server's children."""
+    return [each for child in psutil.Process(server.process.pid).children() for each in child.children()]
+
+
+def kill_workers(server):
+    for worker in workers(server):
+        with suppress(psutil.NoSuchProcess):
+            worker.kill()
+
+
+def test_a_learner_that_holds_the_gil_still_gets_every_core(server, visitor):
+    def spent():
+        return {worker.pid: worker.cpu_times().user for worker in workers(server)}
+
+    before = spent()
+    visitor.see("dataset=heart&learner=sklearn&runs=30")
+    shares = [seconds - before.get(pid, 0) for pid, seconds in spent().items()]
+    assert len(shares) == 2 and min(shares) > sum(shares) / 4
+
+
+def test_killed_workers_are_replaced_and_lose_nothing(server, visitor):
+    query = under_way(visitor, 8)
+    doomed = workers(server)
+    kill_workers(server)
+    assert visitor.outcome()["state"] == "done"
+    assert numbers(visitor, query) == alone(query)
+    assert doomed and not any(map(alive, doomed))
+
+
+def test_a_run_whose_workers_keep_dying_ends_in_a_message_and_a_retry_works(server, visitor):
+    end = visitor.ask(SLOW).until(lambda _: kill_workers(server))
+    assert (end["state"], end["message"]) == ("error", KEEPS_DYING)
+    assert visitor.ask(SLOW).until(lambda state: state["share"])["state"] == "running"
     visitor.stop()
 
 
@@ -95,10 +133,10 @@ def test_a_full_disk_gives_the_right_result(server, home, visitor, monkeypatch):
 
 
 @on_linux
-def test_an_upload_that_the_temporary_folder_cannot_hold_is_told_why(server, visitor):
+def test_an_upload_that_the_disk_cannot_hold_is_told_why(server, visitor):
     with full_disk(server):
         status, text = visitor.fetch("api/uploads?filename=a.csv", b"1,2,x\n" * 400_000, method="PUT")
-    assert status == 400 and b"temporary folder cannot hold this file: File too large" in text
+    assert status == 400 and b"could not store the file: File too large" in text
 
 
 @pytest.mark.parametrize(
@@ -120,7 +158,9 @@ def test_the_successor_of_a_killed_server_resumes(private_home):
         upload = visitor.upload("mine.csv", table.encode())
         query = under_way(visitor, 7)
         stored = visitor.states[-1]["done"]
+        family = first.family()
         first.process.kill()
+        eventually(lambda: not any(map(alive, family)), 10)
     with Server(private_home, env=ENV, port=first.port) as second:
         visitor.connection.close()
         with pytest.raises(Lost):

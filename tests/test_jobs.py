@@ -16,6 +16,7 @@ import psutil
 import pytest
 
 from lmc_dash.errors import InputError
+from lmc_dash.experiment import training
 from lmc_dash.experiment.definition import Experiment, binned
 from lmc_dash.experiment.store import Store
 from lmc_dash.experiment.training import train_run
@@ -23,40 +24,43 @@ from lmc_dash.jobs import Scheduler, get_runs, requests
 from lmc_dash.jobs import scheduler as scheduling
 from lmc_dash.jobs.limits import MB, Limits
 from lmc_dash.jobs.progress import NO_MEMORY
+from lmc_dash.jobs.trainers import Report, Trainer, WorkerDied, train_batch
+from lmc_dash.jobs.turns import KEEPS_DYING
 from lmc_dash.learners import LEARNERS
 from tests.made_up import experiment, made_up_run
 from tests.serving import eventually
 
 
-class PacedTrainer:
-    batch_seconds, turn_seconds, cores, machines, trouble = 0.04, 0.1, 2, 1, ""
+class PacedTrainer(Trainer):
+    batch_seconds = 0.04
 
     def __init__(self):
+        super().__init__(cores=2)
         self.stuck = set()  # the seeds whose round does not end
         self.pace = {}  # by seed, the seconds that a round takes; the others are instant
-        self.faults = []  # what the next batches raise
+        self.faults = []  # what the next runs raise
         self.started = []  # the seed of each batch in progress, be it computing or waiting for its turn
         self.trained = []
-        self.rounds = []  # the seed of each paced round
+        self.rounds = []  # the seed of each round
 
-    def train(self, which, indices, on_round):
-        seed, rounds = which.settings.seed, which.settings.rounds
-        self.started.append(seed)
+    def train(self, which, indices):
+        self.started.append(which.settings.seed)
         try:
-            on_round(0)
-            while seed in self.stuck:
-                time.sleep(0.005)
-            if self.faults:
-                raise self.faults.pop()
-            for place, index in enumerate(indices):
-                for done in range(1, rounds + 1) if seed in self.pace else [rounds]:
-                    time.sleep(self.pace.get(seed, 0))
-                    self.rounds.append(seed)
-                    on_round(place * rounds + done)
-                self.trained.append((seed, index))
-                yield made_up_run(which, index)
+            yield from train_batch(which, which.settings, indices)
         finally:
-            self.started.remove(seed)
+            self.started.remove(which.settings.seed)
+
+    def steps(self, which, settings, index, _):
+        while (seed := settings.seed) in self.stuck:
+            time.sleep(0.005)
+        if self.faults:
+            raise self.faults.pop()
+        for rounds in [1] * settings.rounds if seed in self.pace else [settings.rounds]:
+            time.sleep(self.pace.get(seed, 0))
+            self.rounds.append(seed)
+            yield rounds
+        self.trained.append((seed, index))
+        yield made_up_run(which, index)
 
 
 class Caller:
@@ -80,9 +84,10 @@ class Caller:
 
 
 @pytest.fixture
-def trainer():
+def trainer(monkeypatch):
     made_up_run(experiment(), 0)
-    return PacedTrainer()
+    monkeypatch.setattr(training, "train_in_steps", (paced := PacedTrainer()).steps)
+    return paced
 
 
 @pytest.fixture
@@ -248,6 +253,15 @@ def test_the_time_left_comes_from_the_rounds_that_have_passed(start, trainer):
     assert 1 / 1.5 < state.seconds_left / (reports[-1][0] - at) < 1.5
 
 
+def test_the_time_left_counts_the_set_up_only_of_runs_that_have_yet_to_begin():
+    work = requests.Work(experiment(rounds=100))
+    for index in range(2):
+        work.batches.add(batch := requests.Batch(work, [index], None))
+        batch.advance(Report([(5.1, 1, True), (0.9, 9, False)], rounds=10))  # 5 s, then 0.1 s a round
+    assert work.pace.seconds_for(*work.left(2)) == pytest.approx(18)
+    assert work.pace.seconds_for(*work.left(3)) == pytest.approx(18 + 15)
+
+
 def test_a_long_request_is_asked_about_once_and_keeps_its_runs(start, trainer):
     ask, trainer.pace = start(confirm_seconds=0.3), {0: 0.01}
     long = experiment(runs=400, rounds=5)  # 10 s on two cores
@@ -298,6 +312,20 @@ def test_a_failure_is_told_and_not_cached(start, trainer, fault, words):
     failed = ask(experiment(runs=1)).end
     assert failed.state == "error" and words in failed.message
     assert ask(experiment(runs=1)).end.state == "done"
+
+
+def test_a_run_is_begun_again_until_three_workers_have_died_on_it(start, trainer):
+    ask, trainer.faults = start(), [WorkerDied] * 2
+    assert ask(experiment(runs=1)).end.state == "done"
+    trainer.faults = [WorkerDied] * 5
+    assert ask(experiment(runs=1, seed=1)).end.message == KEEPS_DYING
+    assert ask(experiment(runs=1, seed=1)).end.state == "done"
+
+
+def test_a_request_with_a_deadline_stops_there_and_keeps_its_runs(start, trainer):
+    ask, trainer.pace = start(), {0: 0.01}
+    end = ask(long := experiment(runs=500, rounds=5), seconds=1).end
+    assert end.state == "stopped" and 0 < end.done[0] <= len(ask.scheduler.store.first_runs(long)) < 500
 
 
 def test_runs_lost_in_mid_job_are_computed_again(start, trainer, private_home):

@@ -140,5 +140,5 @@ def test_files_are_compressed_and_typed_whatever_the_system_calls_them(app, monk
 
 def test_browsers_keep_the_files_that_a_page_names(app):
     client = app.server.test_client()
-    script = re.search(r'src="(assets/[^"]*main.js)"', client.get("/").text)[1]
+    script = re.search(r'src="(assets/[^"]*dashboard.js)"', client.get("/").text)[1]
     assert client.get(f"/{script}").cache_control.max_age > 24 * 3600

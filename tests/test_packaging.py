@@ -19,7 +19,8 @@ assert lmc_dash.__file__.startswith(sys.argv[1]), lmc_dash.__file__
 client = app_from_environment().server.test_client()
 page = client.get("/").text
 paths = {*re.findall(r'(?:href|src)="(/?assets[^"]*)"', page), "assets/vendor/gifenc.js", "method"}
-assert len(paths) > 15 and all(client.get(path).status_code == 200 for path in paths)
+assert any("dashboard.js" in path for path in paths)
+assert all(client.get(path).status_code == 200 for path in paths)
 assert "Reading the plane" in client.get("/lessons").text
 assert client.get("/api/preview?dataset=musk").json["rows"] == 6598
 lmc_dash.run("heart", lmc_dash.Settings(runs=1, rounds=2)).save("heart.html")

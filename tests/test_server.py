@@ -1,7 +1,9 @@
 """A real server's front door, and the page's job on the wire."""
 
 import json
+import re
 import socket
+import time
 from types import SimpleNamespace
 
 import flask
@@ -40,8 +42,41 @@ def test_it_works_whether_or_not_the_proxy_strips_the_prefix(server, visitor):
 
 def test_it_answers_only_to_local_names(visitor):
     assert visitor.fetch("", headers={"Host": "localhost:8050"})[0] == 200
+    assert visitor.fetch("_dash-layout")[0] == 200  # and so it is kept in memory
     status, text = visitor.fetch("_dash-layout", headers={"Host": "rebound.example"})
     assert status == 403 and b"LMC_ALLOWED_HOSTS" in text
+
+
+def test_a_file_kept_in_memory_still_suits_each_request(visitor):
+    path = re.search(r'href="(assets/[^"]*dashboard.css)"', visitor.index)[1]
+    unzipped = visitor.read(path)
+    assert visitor.response.getheader("Content-Encoding") == "gzip"
+    assert visitor.read(path, headers={"Accept-Encoding": "identity"}, unzip=False) == unzipped
+    visitor.read("assets/icon.svg")
+    assert (
+        visitor.fetch("assets/icon.svg", headers={"If-None-Match": visitor.response.getheader("ETag")})[0]
+        == 304
+    )
+
+
+def test_an_upload_may_come_in_chunks_but_not_in_part(server, visitor):
+    whole = visitor.upload("whole.csv", iter([TABLE[:100], TABLE[100:]]))
+    assert json.loads(visitor.read(f"api/preview?dataset={whole}"))["rows"] == 60
+    head = (
+        f"PUT /api/uploads?filename=half.csv HTTP/1.1\r\nHost: localhost\r\nContent-Length: {2 * len(TABLE)}"
+    )
+    with socket.create_connection(("127.0.0.1", server.port)) as cut:
+        cut.sendall(f"{head}\r\nCookie: {visitor.headers['Cookie']}\r\n\r\n".encode() + TABLE + b"2,2,y\n")
+        time.sleep(0.3)  # for the server to read that much
+    visitor.upload("later.csv", TABLE + b"1,1,x\n")
+    menu = visitor.read("api/menu")
+    assert b"whole" in menu and b"later" in menu and b"half" not in menu
+
+
+def test_runs_begin_while_the_browser_is_still_loading_the_page(visitor):
+    before = visitor.load()["runs_computed"]
+    visitor.open("dataset=heart&runs=3&seed=31")
+    eventually(lambda: visitor.load()["runs_computed"] > before)
 
 
 def test_progress_is_whole_state_and_only_grows(visitor):

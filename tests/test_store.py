@@ -95,12 +95,20 @@ def test_a_store_in_memory_leaves_the_disk_alone(private_home):
     ],
 )
 def test_a_damaged_entry_is_a_miss_and_can_be_replaced(database, value):
-    fill(Store())
+    fill(Store(), 40)
     edit(database, f"UPDATE Cache SET value = {value} WHERE key LIKE '%/2'")
     store = Store()
-    assert held(store) == 2
-    store.save(FIRST, {2: made_up_run(FIRST, 2)})
-    assert held(Store()) == 5
+    assert held(store) == 20
+    store.save(FIRST, {index: made_up_run(FIRST, index) for index in range(20, 30)})
+    assert held(Store()) == 40
+
+
+def test_two_programs_that_share_the_disk_keep_each_others_runs():
+    first, second = Store(), Store()
+    assert held(first) == held(second) == 0
+    for index in range(6):
+        (first, second)[index % 2].save(FIRST, {index: made_up_run(FIRST, index)})
+    assert held(first) == held(second) == held(Store()) == 6
 
 
 def test_nothing_is_unpickled(database, tmp_path):
@@ -189,8 +197,8 @@ def test_the_size_limit_evicts_the_oldest(database, monkeypatch):
 
 
 def test_memory_is_bounded():
-    store = fill(Store(on_disk=False, memory_bytes=5.9 * made_up_run(FIRST, 0).nbytes), 20)
-    assert list(store.load(FIRST, range(20))) == list(range(15, 20))
+    store = fill(Store(on_disk=False, memory_bytes=25 * made_up_run(FIRST, 0).nbytes), 50)
+    assert list(store.load(FIRST, range(50))) == list(range(30, 50))
 
 
 def test_a_bad_size_limit_is_named(monkeypatch):
@@ -201,15 +209,8 @@ def test_a_bad_size_limit_is_named(monkeypatch):
 
 def test_the_default_view_is_shipped_as_it_would_be_computed():
     default = experiment("credit", runs=DEFAULTS.runs)
-    assert list(SHIPPED.iterdir()) == [shipped_file(default)], "Run python scripts/ship_runs.py."
+    assert list(SHIPPED.iterdir()) == [shipped_file(default.portable_key)], "Run python scripts/ship_runs.py."
     shipped, fresh = Store().first_runs(default), get_runs([default], cache=False)[0]
     np.testing.assert_allclose([run.curves for run in shipped], [run.curves for run in fresh], atol=1e-12)
     assert np.array_equal(shipped[0].detail.histograms.values, fresh[0].detail.histograms.values)
     assert not Store().first_runs(experiment("credit", rounds=101)) and not Store(False).first_runs(default)
-
-
-def test_precomputed_runs_serve_a_fresh_home(database, tmp_path, monkeypatch):
-    fill(Store())
-    monkeypatch.setenv("LMC_PRECOMPUTED", str(database.parent))
-    monkeypatch.setenv("LMC_HOME", str(tmp_path / "fresh"))
-    assert held(Store()) == 5

@@ -11,7 +11,7 @@ import pytest
 
 from lmc_dash.experiment import codec
 from lmc_dash.experiment.records import Binned
-from lmc_dash.experiment.training import flip, split, train_run
+from lmc_dash.experiment.training import flip, split, train_in_steps, train_run
 from lmc_dash.settings import Settings
 from lmc_dash.theory.binning import row_identities
 
@@ -118,12 +118,9 @@ def test_the_first_rounds_of_a_run_are_the_shorter_run(learner):
         assert codec.pack(long.first_rounds(rounds)) == codec.pack(short)
 
 
-def test_a_run_reports_its_rounds_and_can_be_stopped():
-    heard = []
-    train_run(table(), Settings(rounds=300), 1, heard.append)
-    assert heard == sorted(set(heard)) and heard[0] < heard[-1] == 300
-    with pytest.raises(ZeroDivisionError):
-        train_run(table(), Settings(rounds=300), 1, lambda done: 1 / 0)
+def test_a_run_tells_of_its_rounds_as_they_pass():
+    *steps, run = train_in_steps(table(), Settings(rounds=300), 1)
+    assert len(steps) > 1 and min(steps) > 0 and sum(steps) == run.rounds == 300
 
 
 def test_labels_may_be_booleans_or_class_numbers():
@@ -136,7 +133,7 @@ def test_nothing_compiles_after_the_warm_up():
     code = """
 import numpy as np
 from numba.core import event
-from lmc_dash.experiment.training import Binned, Settings, levels, train_run, warm_up
+from lmc_dash.experiment.training import Binned, Settings, levels, train_in_steps, train_run, warm_up
 warm_up()
 with event.install_recorder("numba:compiler_lock") as compiling:
     for kind, features, order in (("u1", 1, "C"), ("i4", 2, "F"), ("i8", 3, "C")):

@@ -37,10 +37,16 @@ class _Reply(msgspec.Struct):
 class Visitor(Renderer):
     def __init__(self, url):
         super().__init__(url)
-        self.tab, self.held, self.states = secrets.token_hex(8), {}, []
+        self.tab, self.held, self.states, self.views = secrets.token_hex(8), {}, [], 0
+
+    def open(self, query=""):
+        self.held, self.views = {}, 0
+        return super().open(query)
 
     def view(self, query):
-        body = self.body("answer.data", {"request.data": {"query": query, "held": self.held}})
+        self.views += 1
+        request = {"number": self.views, "query": query, "held": self.held}
+        body = self.body("answer.data", {"request.data": request})
         answer = msgspec.json.decode(self.post(body), type=_Reply).response.answer.data
         self.held |= answer.held
         return answer

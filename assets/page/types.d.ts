@@ -59,3 +59,4 @@ type Cue = (cursor: import("../player/cursor.js").Cursor) => void;
 type Cause = "load" | "follow" | "edit" | "refresh";
 
 declare const dash_component_api: { getLayout(id: string): Component };
+declare var loadModules: (sources: Record<string, string>, main: string) => void;

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 from lmc_dash.cli.progress import progress_bar
 from lmc_dash.data.library import Library
 from lmc_dash.errors import InputError
+from lmc_dash.experiment.definition import Experiment
 from lmc_dash.experiment.store import Store
-from lmc_dash.jobs import get_runs
-from lmc_dash.jobs.trainers import warm_up
-from lmc_dash.settings import DEFAULTS
+from lmc_dash.jobs import Scheduler, get_runs, remote_trainer
+from lmc_dash.jobs.limits import Limits
 
 if TYPE_CHECKING:
     import dash
@@ -31,29 +31,35 @@ def app_from_environment() -> "dash.Dash":
 
 
 def _app(options: Namespace) -> "dash.Dash":
-    from lmc_dash.web import hosting, server
+    from lmc_dash.jobs.processes import ProcessTrainer
+    from lmc_dash.web import hosting
     from lmc_dash.web.app import create_app
     from lmc_dash.web.lesson_check import checked_lessons
 
     library = Library(options.data)
     lessons = checked_lessons(options.lessons, library)
     prefix = hosting.clean_prefix(options.prefix)
-    return create_app(server.start_scheduler(options.broker), library, lessons, prefix)
+    limits = Limits.from_environment()
+    trainer = remote_trainer(options.broker) if options.broker else ProcessTrainer(limits.cores)
+    return create_app(Scheduler(Store(), trainer, limits), library, lessons, prefix)
 
 
-def precompute(options: Namespace) -> None:
+def usual_experiments(library: Library, lessons: Path | None = None) -> list[Experiment]:
+    """Those of the default view, which comes first, of Compare's, and of every lesson."""
     from lmc_dash.web.lesson_check import checked_lessons
     from lmc_dash.web.site import read_link
 
-    library = Library(options.data)
-    queries = [
-        "",
-        "view=compare",
-        *(link for lesson in checked_lessons(options.lessons, library).values() for link in lesson.links),
-    ]
+    links = (link for lesson in checked_lessons(lessons, library).values() for link in lesson.links)
+    queries = ["", "view=compare", *links]
     addresses = dict.fromkeys(address for query in queries for address in read_link(query).shown)
-    experiments = [address.experiment(library) for address in addresses]
-    warm_up(DEFAULTS.learner)
+    return [address.experiment(library) for address in addresses]
+
+
+def precompute(options: Namespace) -> None:
+    from lmc_dash.experiment.training import warm_up
+
+    experiments = usual_experiments(Library(options.data), options.lessons)
+    warm_up()
     with progress_bar(sum(each.settings.runs for each in experiments)) as progress:
         get_runs(experiments, progress=progress)
     store = Store()

@@ -2,7 +2,7 @@
 
 from lmc_dash.components.basics import attributes, brand, dialog, term, verdict
 from lmc_dash.components.content import Content, content
-from lmc_dash.components.document import ASSETS, cell, head, standalone
+from lmc_dash.components.document import ASSETS, cell, standalone
 from lmc_dash.components.icons import icon
 from lmc_dash.components.results import player_row, plot_frame, results
 from lmc_dash.components.static import render
@@ -15,7 +15,6 @@ __all__ = [
     "cell",
     "content",
     "dialog",
-    "head",
     "icon",
     "player_row",
     "plot_frame",

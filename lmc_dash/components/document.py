@@ -23,18 +23,12 @@ from lmc_dash.figures.theme import PALETTE
 from lmc_dash.folders import shipped
 
 ASSETS = shipped("assets")
-PLOTLY, STANDALONE = "vendor/plotly.js", "player/standalone.js"
+PLOTLY, STANDALONE, LOADER = "vendor/plotly.js", "player/standalone.js", "page/loader.js"
 SHEETS = ("base.css", "player.css")
 TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml", ".woff2": "font/woff2"}
 RELATIVE_IMPORT = re.compile(r'(from |import\()"(\.\.?/[^"]+)"(?!\)\.[A-Z])')  # but not a JSDoc type
 
 AssetUrl = Callable[[str], str]
-
-
-def head(asset_url: AssetUrl, script: str = "player/dash.js") -> str:
-    """What the dashboard needs in its <head>. It fetches at once all the modules that `script` imports."""
-    modules = [html.Link(rel="modulepreload", href=asset_url(name)) for name in _imported(script, lazy=False)]
-    return styles(asset_url) + render([html.Script(src=asset_url(PLOTLY), defer=True), *modules])
 
 
 def styles(asset_url: AssetUrl, sheets: Iterable[str] = SHEETS) -> str:
@@ -129,14 +123,23 @@ def script_json(value: Any) -> str:
 
 def import_map(*scripts: str) -> str:
     """Scripts and all that they import, inside the page: browsers load no module from a file: address."""
-    addresses = {}
-    for name in (name for script in scripts for name in _imported(script)):
-        source = RELATIVE_IMPORT.sub(
-            lambda found, name=name: f'{found[1]}"{_resolved(name, found[2])}"',  # type: ignore[misc]
-            (ASSETS / name).read_text("utf-8"),
-        )
-        addresses[name] = _data_url(name, source.encode())
+    names = [name for script in scripts for name in _imported(script)]
+    addresses = {name: _data_url(name, _relocatable(name).encode()) for name in names}
     return f'<script type="importmap">{script_json({"imports": addresses})}</script>'
+
+
+def bundle(script: str) -> str:
+    """A script and the modules that it imports at once, as one file for a server to send."""
+    sources = {name: _relocatable(name, "assets/") for name in _imported(script, lazy=False)}
+    return (
+        f"{(ASSETS / LOADER).read_text('utf-8')}loadModules({script_json(sources)}, {script_json(script)});"
+    )
+
+
+def _relocatable(name: str, prefix: str = "") -> str:
+    """A module's source, with names for an import map in place of its relative imports."""
+    source = (ASSETS / name).read_text("utf-8")
+    return RELATIVE_IMPORT.sub(lambda found: f'{found[1]}"{prefix}{_resolved(name, found[2])}"', source)
 
 
 def inline(name: str) -> str:

@@ -1,23 +1,24 @@
 """Records to bytes and back, with a checksum and without pickle."""
 
-import zlib
 from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
+import zstandard
 
 Record = TypeVar("Record")
 
-# zlib's checksum catches a damaged entry; msgspec catches one of another shape.
-DAMAGED = (zlib.error, msgspec.DecodeError, TypeError)
+# The checksum catches a damaged entry; msgspec catches one of another shape.
+DAMAGED = (zstandard.ZstdError, msgspec.DecodeError, TypeError)
 
 
 def pack(record: object) -> bytes:
-    return zlib.compress(msgspec.msgpack.encode(record, enc_hook=_pack_array), level=1)
+    compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
+    return compressor.compress(msgspec.msgpack.encode(record, enc_hook=_pack_array))
 
 
 def unpack(packed: bytes, kind: type[Record]) -> Record:
-    return msgspec.msgpack.decode(zlib.decompress(packed), type=kind, dec_hook=_unpack_array)
+    return msgspec.msgpack.decode(zstandard.decompress(packed), type=kind, dec_hook=_unpack_array)
 
 
 def _pack_array(array: np.ndarray) -> tuple[str, tuple[int, ...], bytes]:

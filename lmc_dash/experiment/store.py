@@ -4,11 +4,11 @@ import logging
 import os
 import shutil
 import sqlite3
-import tempfile
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property, lru_cache, partial
+from itertools import groupby, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,11 @@ from lmc_dash.experiment.definition import Experiment
 from lmc_dash.experiment.records import Run
 from lmc_dash.folders import cache_folder
 
+Runs = dict[int, Run]  # by index
+
 MEMORY_BYTES = 64 * 2**20
+BLOCK_RUNS = 10  # in one entry, since a small run is as quick to train as an entry is to write
+OBJECT_BYTES = 1000  # of Python's, around the arrays
 SHIPPED = Path(__file__).parent / "shipped"  # the default view, so that it never waits for the compiler
 # What SQLite says of a sound database on a disk that is busy, full, read-only or failing.
 DISK_TROUBLE = tuple(f"SQLITE_{kind}" for kind in ("BUSY", "FULL", "READONLY", "CANTOPEN", "IOERR", "PERM"))
@@ -33,37 +37,44 @@ class Store:
     """The longest version of each run. Threads share the runs, so they must not change one."""
 
     def __init__(self, on_disk: bool = True, memory_bytes: float = MEMORY_BYTES) -> None:
-        self._disks = _disks() if on_disk else []
-        self.capacity = max([memory_bytes, *(disk.size_limit for disk in self._disks[:1])])
+        self._disk = _Disk() if on_disk else None
+        self.capacity = max(memory_bytes, self._disk.size_limit if self._disk else 0)
         # Memory answers a class quickly, and carries on alone while the disk is full or read-only.
-        self._recent: LRUCache[str, Run] = LRUCache(memory_bytes, _size)
+        self._recent: LRUCache[str, Runs] = LRUCache(memory_bytes, _size)
         self._removed: set[str] = set()
         self._lock = threading.Lock()
 
     def first_runs(self, experiment: Experiment) -> list[Run]:
         """Runs 0, 1, 2, ... up to the first that is missing: exactly the experiment with that many runs."""
-        runs = []
-        for index in range(experiment.settings.runs):
-            if (run := self._load(experiment, index)) is None:
-                for disk in self._disks:  # so that this thread notices if the file has been replaced
-                    disk.use(diskcache.Cache.close)
+        runs: list[Run] = []
+        for indices in _in_blocks(range(experiment.settings.runs)):
+            held = self.load(experiment, indices)
+            runs += map(held.__getitem__, takewhile(held.__contains__, indices))
+            if len(held) < len(indices):
                 break
-            runs.append(run)
         return runs
 
-    def load(self, experiment: Experiment, indices: Iterable[int]) -> dict[int, Run]:
+    def load(self, experiment: Experiment, indices: Iterable[int]) -> Runs:
         """Those of these runs that are held."""
-        return {index: run for index in indices if (run := self._load(experiment, index))}
+        found: Runs = {}
+        for wanted in _in_blocks(indices):
+            name = _name(experiment, wanted[0])
+            with self._lock:
+                held = _usable(self._recent.get(name, {}), wanted, experiment)
+            if self._disk and len(held) < len(wanted):
+                shipped = {k: run for k, run in _shipped(experiment.portable_key).items() if k in wanted}
+                on_disk = self._disk.use(partial(_read, name)) or {}
+                held = _usable(self._remember(name, longest(shipped, on_disk)), wanted, experiment)
+            found |= held
+        return found
 
-    def save(self, experiment: Experiment, runs: Mapping[int, Run]) -> None:
-        upload = experiment.dataset.upload
-        named = {_name(experiment, k): run for k, run in runs.items() if not self._load(experiment, k)}
-        for name, run in named.items():
-            self._remember(name, run)
-
-        for disk in self._disks[:1] if named else ():
-            # An entry carries its own name, since a damaged index can lead to another that is sound.
-            disk.use(partial(_write, {name: codec.pack((name, run)) for name, run in named.items()}, upload))
+    def save(self, experiment: Experiment, runs: Runs) -> None:
+        upload, blocks = experiment.dataset.upload, {}
+        for indices in _in_blocks(runs):
+            name = _name(experiment, indices[0])
+            blocks[name] = self._remember(name, {index: runs[index] for index in indices})
+        if self._disk and blocks:
+            self._disk.use(partial(_write, blocks, upload))
         if upload in self._removed:  # while these were being trained
             self.remove(upload)
 
@@ -73,43 +84,30 @@ class Store:
             self._removed.add(upload)
             for name in [name for name in self._recent if name.startswith(f"{upload}/")]:
                 del self._recent[name]
-        for disk in self._disks[:1]:
-            disk.use(lambda cache: cache.evict(upload))
+        if self._disk:
+            self._disk.use(lambda cache: cache.evict(upload))
 
-    def _load(self, experiment: Experiment, index: int) -> Run | None:
-        name, rounds = _name(experiment, index), experiment.settings.rounds
-        with self._lock:
-            run = self._recent.get(name)
-        for disk in self._disks:
-            if run is None or run.rounds < rounds:
-                with suppress(*codec.DAMAGED):
-                    label, found = codec.unpack(disk.use(lambda cache: cache.get(name)), tuple[str, Run])
-                    if label == name and found.rounds >= rounds:
-                        self._remember(name, run := found)
-        if self._disks and (run is None or run.rounds < rounds):
-            run = next(iter(_shipped(shipped_file(experiment))[index:]), None)
-        if run is None or run.rounds < rounds:
-            return None
-        return run if run.rounds == rounds else run.first_rounds(rounds)
-
-    def _remember(self, name: str, run: Run) -> None:
-        with self._lock, suppress(ValueError):  # a run larger than the whole memory is not kept there
-            if name not in self._recent or self._recent[name].rounds < run.rounds:
-                self._recent[name] = run
+    def _remember(self, name: str, runs: Runs) -> Runs:
+        with self._lock, suppress(ValueError):  # a block larger than the whole memory is not kept there
+            runs = self._recent[name] = longest(self._recent.pop(name, {}), runs)
+        return runs
 
 
 class _Disk:
     """A diskcache that is opened anew when it fails. A failing disk makes it forget, never raise."""
 
-    def __init__(self, folder: Callable[[], Path], size_limit: int) -> None:
-        self._folder, self.size_limit = folder, size_limit
+    def __init__(self) -> None:
+        megabytes = os.environ.get("LMC_CACHE_MB") or "1024"
+        if not megabytes.strip().isdecimal():
+            raise InputError(f"LMC_CACHE_MB must be a whole number of megabytes, not “{megabytes[:40]}”.")
+        self.size_limit = int(megabytes) * 2**20
         self._warned = False
         self._lock = threading.Lock()  # quicker than SQLite's, which sleeps
 
     @cached_property
     def _cache(self) -> diskcache.Cache:
         return diskcache.Cache(
-            self._folder(),
+            cache_folder("results"),
             timeout=1,
             disk=_BytesOnly,
             size_limit=self.size_limit,
@@ -125,7 +123,8 @@ class _Disk:
         with self._lock:
             for _ in range(2):
                 try:
-                    return action(self._cache)
+                    with self._cache as cache:  # an open connection would not see its file replaced
+                        return action(cache)
                 except Exception as error:  # a damaged database can make diskcache raise anything
                     self._recover(error)
         return None
@@ -139,7 +138,7 @@ class _Disk:
         if not (isinstance(error, diskcache.Timeout | OSError) or code.startswith(DISK_TROUBLE)):
             log.warning("The cache on disk was damaged (%r), and starts again empty.", error)
             with suppress(OSError):
-                shutil.rmtree(self._folder())
+                shutil.rmtree(cache_folder("results"))
         elif not self._warned:
             log.warning("The cache on disk cannot be used (%r), so results are kept in memory.", error)
             self._warned = True
@@ -152,42 +151,49 @@ class _BytesOnly(diskcache.Disk):
         return value if isinstance(value, bytes) else b""
 
 
-def _disks() -> list[_Disk]:
-    megabytes = os.environ.get("LMC_CACHE_MB") or "1024"
-    if not megabytes.strip().isdecimal():
-        raise InputError(f"LMC_CACHE_MB must be a whole number of megabytes, not “{megabytes[:40]}”.")
-    disks = [_Disk(lambda: cache_folder("results"), int(megabytes) * 2**20)]
-    if precomputed := os.environ.get("LMC_PRECOMPUTED"):
-        # diskcache writes as it opens, and an image is read-only.
-        copy = tempfile.TemporaryDirectory(prefix="lmc-", ignore_cleanup_errors=True)
-        with suppress(OSError):
-            for file in Path(precomputed).iterdir():
-                shutil.copyfile(file, Path(copy.name, file.name))
-        disks.append(_Disk(lambda: Path(copy.name), 2**40))
-    return disks
+def shipped_file(portable_key: str) -> Path:
+    """Where the package has an experiment's runs, if it has. A change of method gives another name."""
+    return SHIPPED / f"{portable_key[:16]}.runs"
 
 
-def shipped_file(experiment: Experiment) -> Path:
-    """Where the package has this experiment's runs, if it has. A change of method gives another name."""
-    return SHIPPED / f"{experiment.portable_key[:16]}.runs"
-
-
-@lru_cache(100)
-def _shipped(file: Path) -> list[Run]:
+@lru_cache(8)
+def _shipped(portable_key: str) -> Runs:
     with suppress(OSError, *codec.DAMAGED):
-        return codec.unpack(file.read_bytes(), list[Run])
-    return []
+        return codec.unpack(shipped_file(portable_key).read_bytes(), Runs)
+    return {}
 
 
-def _write(entries: Mapping[str, bytes], tag: str, cache: diskcache.Cache) -> None:
-    with cache, cache.transact():
-        for name, entry in entries.items():
-            cache.set(name, entry, tag=tag)
+def _read(name: str, cache: diskcache.Cache) -> Runs:
+    entry = cache.get(name)
+    with suppress(*codec.DAMAGED):
+        label, runs = codec.unpack(entry, tuple[str, Runs])
+        if label == name:  # a damaged index can lead to another entry that is sound
+            return runs
+    return {}
+
+
+def _write(blocks: dict[str, Runs], tag: str, cache: diskcache.Cache) -> None:
+    with cache.transact():
+        for name, runs in blocks.items():
+            cache.set(name, codec.pack((name, longest(_read(name, cache), runs))), tag=tag)
+
+
+def longest(some: Runs, others: Runs) -> Runs:
+    return some | {k: run for k, run in others.items() if k not in some or some[k].rounds < run.rounds}
+
+
+def _usable(runs: Runs, wanted: list[int], experiment: Experiment) -> Runs:
+    rounds = experiment.settings.rounds
+    return {k: runs[k].first_rounds(rounds) for k in wanted if k in runs and runs[k].rounds >= rounds}
+
+
+def _in_blocks(indices: Iterable[int]) -> Iterator[list[int]]:
+    return (list(block) for _, block in groupby(indices, lambda index: index // BLOCK_RUNS))
 
 
 def _name(experiment: Experiment, index: int) -> str:
-    return f"{experiment.dataset.upload}/{experiment.key}/{index}"
+    return f"{experiment.dataset.upload}/{experiment.key}/{index // BLOCK_RUNS}"
 
 
-def _size(run: Run) -> int:
-    return run.nbytes + 1000  # 1000 stands for the Python objects around the arrays
+def _size(runs: Runs) -> int:
+    return OBJECT_BYTES + sum(OBJECT_BYTES + run.nbytes for run in runs.values())

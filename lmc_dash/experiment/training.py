@@ -1,10 +1,12 @@
 """One run: split the rows, train, and measure each round as it is made."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import replace
+from threading import Condition
 
 import numpy as np
+from cachetools import cached
 
 from lmc_dash import compiler
 from lmc_dash.experiment.detail import Recorder
@@ -18,18 +20,18 @@ from lmc_dash.theory.geometry import geometry
 from lmc_dash.theory.measures import IFX, IFY, levels, measure
 
 
-def train_run(
-    data: Binned,
-    settings: Settings,
-    index: int,
-    on_round: Callable[[int], object] = lambda rounds_done: None,
-    learner: Learner | None = None,
-) -> Run:
+def train_run(data: Binned, settings: Settings, index: int, learner: Learner | None = None) -> Run:
     """Run number `index`, from 0. It depends on nothing but its arguments.
 
-    `on_round` hears of the rounds as they pass, and may raise to stop the run.
     `learner` takes the place of the one that the settings name.
     """
+    return next(step for step in train_in_steps(data, settings, index, learner) if isinstance(step, Run))
+
+
+def train_in_steps(
+    data: Binned, settings: Settings, index: int, learner: Learner | None = None
+) -> Iterator[int | Run]:
+    """How many rounds each block has added, and last the run. It trains only as far as it is read."""
     task, train, test = set_up(data, settings, index)
     y_train, y_test = task.y, data.y[test].astype(np.uint8)
     recorder = held_out = None
@@ -41,7 +43,7 @@ def train_run(
         shuffled = np.random.default_rng([index, settings.seed]).permutation(y_train)
         held_out = HeldOutRecorder(settings, test, y_test, shuffled)
     fit = (learner or LEARNERS[settings.learner]).fit(task, settings)
-    blocks, done = [], 0
+    blocks = []
     for scores in fit:
         values, counts = measure(scores, y_train, y_test, settings.levels, all_counts=recorder is not None)
         blocks.append(values)
@@ -49,12 +51,12 @@ def train_run(
             recorder.add(scores, counts)
         if held_out:
             held_out.add(scores)
-        on_round(done := done + len(scores))
+        yield len(scores)
     fixed = geometry(data.identities[train], y_train)
     curves = np.concatenate(blocks, axis=2)
     curves[:, IFX] /= fixed.hx or 1
     curves[:, IFY] /= fixed.hy
-    return Run(
+    yield Run(
         curves,
         fixed,
         recorder.detail(data, train, y_train) if recorder else None,
@@ -74,6 +76,7 @@ def set_up(data: Binned, settings: Settings, index: int) -> tuple[Task, np.ndarr
     return Task(codes, y_train, int(data.y.max()) + 1, categorical, learning), train, test
 
 
+@cached({}, condition=Condition())
 def warm_up() -> None:
     """Compiles the kernels, or loads them from disk, so that no run has to."""
     if sys.stderr and sys.stderr.isatty() and not compiler.is_compiled():

@@ -11,9 +11,9 @@ from lmc_dash.experiment.store import Store
 from lmc_dash.jobs.limits import NO_LIMITS
 from lmc_dash.jobs.progress import Progress, in_words
 from lmc_dash.jobs.scheduler import Scheduler
-from lmc_dash.jobs.trainers import trainer_for
+from lmc_dash.jobs.trainers import Trainer
 
-__all__ = ["Progress", "Scheduler", "get_runs", "in_words"]
+__all__ = ["Progress", "Scheduler", "get_runs", "in_words", "remote_trainer"]
 
 
 def get_runs(
@@ -30,7 +30,7 @@ def get_runs(
     if broker and any(each.learner for each in experiments):
         raise InputError("Your own model is trained in this process. It cannot be sent to a broker.")
     store = Store(on_disk=cache and all(each.cacheable for each in experiments), memory_bytes=math.inf)
-    with closing(trainer_for(broker, jobs)) as trainer:
+    with closing(remote_trainer(broker) if broker else Trainer(jobs)) as trainer:
         try:
             end = Scheduler(store, trainer, NO_LIMITS).ensure_runs(experiments, progress)
         finally:
@@ -38,3 +38,9 @@ def get_runs(
     if end.state != "done":
         raise InputError(end.message)
     return [store.first_runs(each) for each in experiments]
+
+
+def remote_trainer(broker: str) -> Trainer:
+    from lmc_dash.jobs.broker import CeleryTrainer  # Celery is an extra
+
+    return CeleryTrainer(broker)

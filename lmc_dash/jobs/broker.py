@@ -1,10 +1,8 @@
 """Batches on other machines, as Celery tasks on one shared queue in Redis.
 
-A run depends on nothing but its arguments, so a batch that falls silent is simply sent again.
 All that crosses the broker is JSON, or records packed by the codec.
 """
 
-import base64
 import hashlib
 import logging
 import secrets
@@ -12,7 +10,7 @@ import ssl
 import threading
 import time
 import weakref
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
@@ -22,9 +20,9 @@ from urllib.parse import parse_qsl, urlsplit
 from lmc_dash.errors import InputError
 from lmc_dash.experiment import codec
 from lmc_dash.experiment.definition import Experiment, binned
-from lmc_dash.experiment.records import Binned, Run
+from lmc_dash.experiment.records import Binned
 from lmc_dash.folders import method_hash
-from lmc_dash.jobs.trainers import OnRound
+from lmc_dash.jobs.trainers import Report, Trainer, WorkerDied
 from lmc_dash.learners import LEARNERS
 
 try:
@@ -35,17 +33,14 @@ except ImportError:
     raise InputError("A broker needs the celery extra. In the checkout: pip install '.[celery]'") from None
 
 TASK = "lmc_dash.train"
-POLL_SECONDS = 0.02
 PING_SECONDS = 0.5
 SILENCE_SECONDS = 4  # after which a worker is taken to be dead, or a task to be lost
-KEEP_SECONDS = 60  # data and results that nobody comes for
-TRIES = 3  # of a batch whose worker dies
+KEEP_SECONDS = 60  # data and reports that nobody comes for
 UNREACHABLE = (redis.RedisError, kombu.exceptions.OperationalError, OSError)
 
 NO_WORKER = "No worker is connected to the broker. Its operator can start one with lmc-dash worker."
 OTHER_VERSION = "No worker has this version of lmc-dash and its libraries. They need the same."
 NO_BROKER = "No worker can be reached, because the broker cannot be."
-KEEPS_DYING = "The workers that compute this keep dying. They may be short of memory."
 
 log = logging.getLogger(__name__)
 
@@ -75,10 +70,8 @@ def celery_app(url: str) -> celery.Celery:
         broker_use_ssl=tls if address.scheme == "rediss" else None,
         redis_backend_use_ssl=tls if address.scheme == "rediss" else None,
         accept_content=["json"],
-        result_accept_content=["json"],
-        result_expires=KEEP_SECONDS,
+        task_ignore_result=True,  # a task's reports go in a list under its id, where none overwrites another
         result_backend_thread_safe=True,
-        result_backend_transport_options={"retry_policy": {"max_retries": 1}},
         redis_socket_timeout=5,
         redis_socket_connect_timeout=2,
         task_default_queue=queue_name(),
@@ -92,70 +85,53 @@ def celery_app(url: str) -> celery.Celery:
     return app
 
 
-class CeleryTrainer:
+class CeleryTrainer(Trainer):
     """The side that sends batches."""
 
     batch_seconds = 0.3
-    turn_seconds = float("inf")  # a task cannot be paused, so a worker's system shares its cores instead
+    can_pause = False  # a worker's system shares its cores instead
 
     def __init__(self, url: str) -> None:
-        self.cores, self.machines, self.trouble = 0, 0, ""
+        self.cores = self.machines = 0
         self._app = celery_app(url)
-        self._answered: dict[str, float] = {}  # when each worker last did
+        self._answers: dict[str, tuple[float, list[Any]]] = {}  # by worker: when, and the tasks that it had
         self._data_keys: weakref.WeakKeyDictionary[Binned, str] = weakref.WeakKeyDictionary()
         self._sharing = threading.Lock()
         self._closed = threading.Event()
-        threading.Thread(target=self._count_workers, name="ping", daemon=True).start()
+        threading.Thread(target=self._watch_workers, name="ping", daemon=True).start()
 
     def close(self) -> None:
         self._closed.set()
 
-    def train(self, experiment: Experiment, indices: list[int], on_round: OnRound) -> Iterator[Run]:
-        data, settings = binned(experiment.dataset, experiment.settings.bins), experiment.settings
-        task = {
-            "settings": settings.to_dict(),
-            "indices": indices,
-            "learner_key": LEARNERS[settings.learner].key,
-            "working_bytes": experiment.working_bytes,
-        }
-        deaths = 0
-        while deaths < TRIES:
-            try:
-                report = self._follow(task | {"data_key": self._share(data)}, on_round)
-            except UNREACHABLE:
-                time.sleep(PING_SECONDS)
-                on_round(0)
-                continue
-            if "failure" in report:
-                raise InputError(str(report["failure"]))
-            if "runs" in report:
-                return (codec.unpack(base64.b64decode(run), Run) for run in report["runs"])
-            deaths += "worker" in report
-        raise InputError(KEEPS_DYING)
-
-    def _follow(self, task: dict[str, Any], on_round: OnRound) -> dict[str, Any]:
-        """The task's last report, once it has ended or fallen silent."""
-        backend, name = self._app.backend, secrets.token_hex(16)
-        report: dict[str, Any] = {}
-        # The task stores its own reports. Waiting on Celery's result is not safe from many threads.
-        arguments = task | {"offers": self.machines}
-        self._app.send_task(TASK, kwargs=arguments, task_id=name, ignore_result=True, expires=KEEP_SECONDS)
-        sent = time.monotonic()
+    def train(self, experiment: Experiment, indices: list[int]) -> Generator[Report, None, None]:
+        settings, client, name = experiment.settings, self._app.backend.client, secrets.token_hex(16)
+        data, report = binned(experiment.dataset, settings.bins), None
         try:
-            while not report.keys() & {"runs", "failure"}:
-                time.sleep(POLL_SECONDS)
-                found = backend.get_task_meta(name, cache=False)["result"]
-                report = found if isinstance(found, dict) else {}
-                on_round(report.get("rounds", 0))
-                heard = max(sent, self._answered.get(report.get("worker", ""), 0))
-                kept = backend.client.expire(task["data_key"], KEEP_SECONDS)
-                if time.monotonic() - heard > SILENCE_SECONDS or not kept:
-                    break
-            return report
+            task = {
+                "data_key": (data_key := self._share(data)),
+                "settings": settings.to_dict(),
+                "indices": indices,
+                "learner_key": LEARNERS[settings.learner].key,
+                "working_bytes": experiment.working_bytes,
+                "offers": self.machines,
+            }
+            self._app.send_task(TASK, kwargs=task, task_id=name, ignore_result=True, expires=KEEP_SECONDS)
+            heard = time.monotonic()
+            while client.expire(data_key, KEEP_SECONDS):  # or else the broker has lost all that it held
+                if popped := client.blpop([name], PING_SECONDS):
+                    yield (report := codec.unpack(popped[1], Report))
+                    heard = time.monotonic()
+                elif time.monotonic() - heard < SILENCE_SECONDS or self._is_active(name):
+                    yield Report(rounds=report.rounds if report else 0)  # a chance to stop it
+                elif report:
+                    raise WorkerDied
+                else:
+                    return
+        except UNREACHABLE:
+            time.sleep(PING_SECONDS)
         finally:
-            with suppress(*UNREACHABLE):
-                backend.forget(name)
-                if "runs" not in report:
+            if not (report and indices[-1] in report.runs):
+                with suppress(*UNREACHABLE):
                     self._app.control.revoke(name)
 
     def _share(self, data: Binned) -> str:
@@ -169,12 +145,12 @@ class CeleryTrainer:
                 client.set(key, packed, ex=KEEP_SECONDS)
         return key
 
-    def _count_workers(self) -> None:
+    def _watch_workers(self) -> None:
         """A worker's name is its queue, its cores and a token."""
         while not self._closed.is_set():
             try:
                 self._app.backend.client.ping()
-                replies = self._app.control.ping(timeout=PING_SECONDS)
+                active = self._app.control.inspect(timeout=PING_SECONDS).active() or {}
             except UNREACHABLE as error:
                 trouble = f"{NO_BROKER} {error}"
                 if trouble != self.trouble:
@@ -183,10 +159,13 @@ class CeleryTrainer:
                 self._closed.wait(PING_SECONDS)
                 continue
             now = time.monotonic()
-            answered = self._answered | {name: now for reply in replies for name in reply}
-            self._answered = {name: at for name, at in answered.items() if now - at < SILENCE_SECONDS}
+            answered = self._answers | {name: (now, tasks) for name, tasks in active.items()}
+            self._answers = {name: each for name, each in answered.items() if now - each[0] < SILENCE_SECONDS}
             usable = [
-                int(name.split(".")[1]) for name in self._answered if name.startswith(f"{queue_name()}.")
+                int(name.split(".")[1]) for name in self._answers if name.startswith(f"{queue_name()}.")
             ]
-            self.trouble = "" if usable else OTHER_VERSION if self._answered else NO_WORKER
+            self.trouble = "" if usable else OTHER_VERSION if self._answers else NO_WORKER
             self.machines, self.cores = len(usable), sum(usable)
+
+    def _is_active(self, name: str) -> bool:
+        return any(task["id"] == name for _, tasks in self._answers.values() for task in tasks)

@@ -2,11 +2,13 @@
 
 import threading
 import time
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
 
 from lmc_dash.experiment.definition import Experiment
+from lmc_dash.jobs.trainers import Report
 
 TOGETHER = 12  # experiments of one request that advance side by side; a larger grid fills in by groups
 FRESH_SECONDS = 1.0  # of one core, which is all that most requests need
@@ -32,6 +34,7 @@ class Pace:
             self.later_rounds += rounds
 
     def seconds_for(self, rounds: int, runs_to_begin: int) -> float | None:
+        """On one core, if it is known."""
         if not self.first_rounds:
             return None
         if not self.later_rounds:
@@ -51,6 +54,7 @@ class Work:
     stored: set[int] = field(default_factory=set)
     done: int = 0  # runs 0 to done - 1 are stored
     pace: Pace = field(default_factory=Pace)
+    deaths: Counter[int] = field(default_factory=Counter)  # of workers, by the run that they were at
 
     def add_stored(self, indices: Iterable[int]) -> None:
         self.stored.update(indices)
@@ -61,14 +65,11 @@ class Work:
         taken = self.stored.union(*(batch.indices for batch in self.batches))
         return [index for index in range(self.done, runs) if index not in taken]
 
-    def rounds_left(self, runs: int) -> int:
+    def left(self, runs: int) -> tuple[int, int]:
+        """The rounds still to be made, and the runs still to be begun."""
         missing = max(runs - self.done, 0) - sum(self.done < index < runs for index in self.stored)
-        under_way = sum(batch.rounds for batch in self.batches if batch.indices[0] < runs)
-        return max(missing * self.experiment.settings.rounds - under_way, 0)
-
-    def seconds_for(self, rounds: int) -> float | None:
-        """On one core, if its pace is known."""
-        return self.pace.seconds_for(rounds, rounds // self.experiment.settings.rounds)
+        begun = [batch.rounds for batch in self.batches if batch.is_within(runs) and batch.rounds]
+        return max(missing * self.experiment.settings.rounds - sum(begun), 0), max(missing - len(begun), 0)
 
 
 @dataclass(eq=False)
@@ -76,24 +77,28 @@ class Batch:
     """A few runs of one experiment, in a thread of their own."""
 
     work: Work
-    indices: list[int]
+    indices: list[int]  # of those that it has yet to finish
     user: object  # whose share of the memory it counts against
-    rounds: int = 0  # made so far, in all its runs
+    rounds: int = 0  # made so far, of the first of them
     turn: threading.Event = field(default_factory=threading.Event)  # set while it may compute
     turn_began: float = 0
-    timed_to: float | None = None  # None while its data and its learner are being made ready
-    memory_at_first: int | None = None  # of the whole process
+    is_trained: bool = False  # and has only to be saved
+    memory_at_first: int = 0
 
-    def time(self, now: float, rounds: int) -> None:
-        """Note that it has made this many rounds by now."""
-        first = self.rounds % self.work.experiment.settings.rounds == 0
-        self.work.pace.add(now - (self.timed_to or now), max(rounds - self.rounds, 0), first)
-        self.rounds, self.timed_to = max(rounds, self.rounds), now
+    def advance(self, report: Report) -> None:
+        for step in report.steps:
+            self.work.pace.add(*step)
+        self.work.add_stored(report.runs)
+        self.indices = [index for index in self.indices if index not in report.runs]
+        self.rounds = report.rounds
+
+    def is_within(self, runs: int) -> bool:
+        return bool(self.indices) and self.indices[0] < runs
 
     @property
     def wanted_by(self) -> list["Request"]:
         requests = list(self.work.requests)
-        return [each for each in requests if each.runs[self.work] > self.indices[0] and each.is_live]
+        return [each for each in requests if self.is_within(each.runs[self.work]) and each.is_live]
 
 
 @dataclass(eq=False)
@@ -104,6 +109,7 @@ class Request:
     user: object
     stop: threading.Event
     confirmed: bool
+    deadline: float
     began: float = field(default_factory=time.monotonic)
     had_cores: float = field(default_factory=time.monotonic)
     served: float = float("-inf")  # when a batch of its was last computing
@@ -137,15 +143,16 @@ class Request:
 
     def fraction(self) -> float:
         total = sum(runs * work.experiment.settings.rounds for work, runs in self.runs.items())
-        return 1 - sum(work.rounds_left(runs) for work, runs in self.unfinished.items()) / total
+        return 1 - sum(work.left(runs)[0] for work, runs in self.unfinished.items()) / total
 
     def core_seconds_left(self) -> float | None:
         """An experiment that has not begun is taken to be like the mean of those that have."""
-        known = [seconds for work in self.runs if (seconds := work.seconds_for(1))]
+        known = [seconds for work in self.runs if (seconds := work.pace.seconds_for(1, 0))]
         if not known:
             return None
-        left = ((work, work.rounds_left(runs)) for work, runs in self.unfinished.items())
-        return sum(work.seconds_for(rounds) or rounds * sum(known) / len(known) for work, rounds in left)
+        left = ((work.pace, *work.left(runs)) for work, runs in self.unfinished.items())
+        usual = sum(known) / len(known)
+        return sum(pace.seconds_for(rounds, runs) or rounds * usual for pace, rounds, runs in left)
 
     @property
     def can_be_judged(self) -> bool:

@@ -1,6 +1,7 @@
 """A request from start to end: what it lacks, whether it is within the limits, and how far it has got."""
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -42,13 +43,15 @@ class Scheduler:
         stop: threading.Event | None = None,
         user: object = None,
         confirmed: bool = False,
+        seconds: float = math.inf,
     ) -> Progress:
         """Block until the experiments' runs are in the store, or the request ends in some other way.
 
         `progress` is called in this thread, last of all with the final state, which is also returned.
-        Setting `stop` ends the request, as does any exception here. Requests with one `user` have one share.
+        It stops when `stop` is set, after `seconds`, or on any exception here.
+        Requests with one `user` have one share.
         """
-        report = progress or (lambda _: None)
+        report, deadline = progress or (lambda _: None), time.monotonic() + seconds
         for attempt in range(3):  # the second computes what the store lost during the first
             stored = tuple(len(self.store.first_runs(each)) for each in experiments)
             if stored == tuple(each.settings.runs for each in experiments):
@@ -58,7 +61,8 @@ class Scheduler:
                 end = Progress("error", stored, message=objection)
                 break
             parts = self._parts(experiments, stored, after_loss=attempt > 0)
-            end = self._follow(Request(parts, user or object(), stop or threading.Event(), confirmed), report)
+            request = Request(parts, user or object(), stop or threading.Event(), confirmed, deadline)
+            end = self._follow(request, report)
             if end.state != "done":
                 break
         report(end)
@@ -72,6 +76,11 @@ class Scheduler:
                     request.failure = InputError(REMOVED)
         self.store.remove(upload)
         forget_binned()
+
+    def has_other_work(self, experiments: Sequence[Experiment]) -> bool:
+        with self._turns.lock:
+            wanted = {work.experiment.key for request in self._turns.requests for work in request.runs}
+        return bool(wanted - {each.key for each in experiments})
 
     def load(self) -> dict[str, int]:
         return {
@@ -108,7 +117,7 @@ class Scheduler:
                 turns.dispatch()
             while True:
                 pause = REPORT_SECONDS + CROWD_SECONDS * max(turns.crowd - 1, 0)
-                request.wake.wait(min(pause, SLOWEST_REPORT_SECONDS))
+                request.wake.wait(min(pause, SLOWEST_REPORT_SECONDS, request.deadline - time.monotonic()))
                 with turns.lock:
                     request.wake.clear()
                     turns.dispatch()
@@ -148,7 +157,7 @@ class Scheduler:
             return "error", explain(request.failure)
         if not request.unfinished:
             return "done", ""
-        if request.stop.is_set():
+        if request.stop.is_set() or now >= request.deadline:
             return "stopped", ""
         if cores:
             request.had_cores = now

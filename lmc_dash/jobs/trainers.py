@@ -1,62 +1,50 @@
-"""Who trains the runs: the scheduler's own threads, or other machines."""
+"""A batch of runs as a stream of reports, which is the same in a thread, a process or another machine."""
 
-import os
-import sys
-import threading
-from collections.abc import Callable, Iterator
-from functools import cached_property, partial
+import logging
+import time
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
 from importlib import import_module
-from typing import Protocol
+
+import psutil
 
 from lmc_dash.experiment.definition import Experiment, binned
 from lmc_dash.experiment.records import Binned, Run
+from lmc_dash.jobs.progress import explain
 from lmc_dash.learners import LEARNERS, Learner
 from lmc_dash.settings import Settings
 
-COMPILING = "The booster is being compiled. This happens once, and takes up to a minute."
+TURN_SECONDS = 0.1  # of training, after which a batch reports at the end of its round
 
-_warm: set[str] = set()
-_warming = threading.Lock()
-_compiling = threading.Event()
-
-# Told the rounds that a batch has made so far. The first call starts the clock. It may block, or raise.
-OnRound = Callable[[int], None]
+log = logging.getLogger(__name__)
 
 
-class Unwanted(Exception):
-    """Ends a batch that nobody is waiting for."""
+class WorkerDied(Exception):
+    """A run depends on nothing but its arguments, so the batch can simply be begun again."""
 
 
-class Trainer(Protocol):
-    batch_seconds: float  # long enough to dwarf the cost of handing a batch over
-    turn_seconds: float  # after which a batch gives way to others, at its next round
-    machines: int
+@dataclass
+class Report:
+    """What a batch has done since its last report."""
 
-    @property
-    def trouble(self) -> str:
-        """Why nothing can be trained just now, if that is so."""
-
-    @property
-    def cores(self) -> int: ...
-
-    def train(self, experiment: Experiment, indices: list[int], on_round: OnRound) -> Iterator[Run]: ...
-
-    def close(self) -> None: ...
+    steps: list[tuple[float, int, bool]] = field(default_factory=list)  # as `Pace.add` takes them
+    runs: dict[int, Run] = field(default_factory=dict)
+    rounds: int = 0  # so far, of the run that is under way
+    memory: int = 0  # bytes, of the whole process
+    failure: str = ""
 
 
-class LocalTrainer:
-    """Trains in the thread that asks. Learners release the GIL, so several threads use several cores."""
+class Trainer:
+    """Trains in the thread that reads its reports. The compiled learners release the GIL as they do."""
 
-    batch_seconds = 0.04
-    turn_seconds = 0.1
+    batch_seconds = 0.07  # within one turn, but long enough to dwarf the cost of handing it over
+    can_pause = True  # whether a batch waits until its next report is asked for
     machines = 1
+    trouble = ""  # why nothing can be trained just now
 
-    def __init__(self, cores: int | None = None, niceness: int = 0) -> None:
-        self._cores, self._niceness = cores, niceness
-
-    @property
-    def trouble(self) -> str:
-        return COMPILING if _compiling.is_set() else ""
+    def __init__(self, cores: int | None = None) -> None:
+        self._cores = cores
 
     @cached_property
     def cores(self) -> int:
@@ -64,52 +52,46 @@ class LocalTrainer:
 
         return self._cores or cpu_count()
 
-    def train(self, experiment: Experiment, indices: list[int], on_round: OnRound) -> Iterator[Run]:
-        if sys.platform == "linux":  # elsewhere it would apply to the whole process, not to this thread
-            os.nice(self._niceness)
+    def train(self, experiment: Experiment, indices: list[int]) -> Generator[Report, None, None]:
+        """Closing it stops the batch. If it ends early, the runs that it lacks are asked for again."""
         data = binned(experiment.dataset, experiment.settings.bins)
-        return train_runs(data, experiment.settings, indices, on_round, experiment.learner)
+        yield from train_batch(data, experiment.settings, indices, experiment.learner)
 
     def close(self) -> None:
         pass
 
 
-def trainer_for(broker: str | None, cores: int | None, niceness: int = 0) -> Trainer:
-    if not broker:
-        return LocalTrainer(cores, niceness)
-    from lmc_dash.jobs.broker import CeleryTrainer
+def train_batch(
+    data: Binned, settings: Settings, indices: list[int], learner: Learner | None = None
+) -> Iterator[Report]:
+    from lmc_dash.experiment.training import train_in_steps, warm_up
 
-    return CeleryTrainer(broker)
+    # Before the clock starts, so that neither is taken for the time of a round.
+    warm_up()
+    for library in LEARNERS[settings.learner].libraries:
+        import_module(library)
+    report, rounds = Report(), 0
+    began = clock = time.perf_counter()
+    for index in indices:
+        for step in train_in_steps(data, settings, index, learner):
+            seconds, clock = time.perf_counter() - clock, time.perf_counter()
+            if isinstance(step, Run):
+                report.steps.append((seconds, 0, True))
+                report.runs[index], rounds = step, 0
+            else:
+                report.steps.append((seconds, step, rounds == 0))
+                rounds += step
+            if clock - began > TURN_SECONDS or indices[-1] in report.runs:
+                report.rounds, report.memory = rounds, psutil.Process().memory_info().rss
+                yield report
+                report = Report()
+                began = clock = time.perf_counter()
 
 
-def train_runs(
-    data: Binned, settings: Settings, indices: list[int], on_round: OnRound, learner: Learner | None = None
-) -> Iterator[Run]:
-    warm_up(settings.learner)
-    from lmc_dash.experiment.training import train_run
-
-    def report(runs_done: int, rounds_done: int) -> None:
-        on_round(runs_done * settings.rounds + rounds_done)
-
-    for runs_done, index in enumerate(indices):
-        report(runs_done, 0)
-        yield train_run(data, settings, index, partial(report, runs_done), learner)
-
-
-def warm_up(learner: str) -> None:
-    """Pay for a learner's imports and kernels once, so that they are not taken for the time of a round."""
-    if learner in _warm:
-        return
-    from lmc_dash import compiler
-    from lmc_dash.experiment import training
-
-    with _warming:
-        if not (_warm or compiler.is_compiled()):
-            _compiling.set()
-        try:
-            training.warm_up()
-        finally:
-            _compiling.clear()
-        for library in LEARNERS[learner].libraries:
-            import_module(library)
-        _warm.add(learner)
+def with_failure(reports: Iterator[Report]) -> Iterator[Report]:
+    """For a worker, whose exceptions go to its own log, and reach the caller as a sentence."""
+    try:
+        yield from reports
+    except Exception as error:
+        log.exception("A batch of runs failed.")
+        yield Report(failure=explain(error))

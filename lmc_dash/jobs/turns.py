@@ -1,27 +1,27 @@
 """Shares the cores and the memory among requests.
 
-Each batch of runs has a thread, which reports after every round. That is where it is timed, where it
-stops if nobody wants it, and where it waits while others have their turn.
+Each batch of runs has a thread here, which reads its reports. After each, the batch stops if nobody wants
+it, or waits while others have their turn.
 """
 
 import math
 import threading
 import time
 from collections import defaultdict
-from contextlib import suppress
-from functools import partial
+from contextlib import closing
 
-import psutil
-
-from lmc_dash.experiment.records import Run
+from lmc_dash.errors import InputError
 from lmc_dash.experiment.store import Store
 from lmc_dash.jobs.requests import Batch, Request, Work
-from lmc_dash.jobs.trainers import Trainer, Unwanted
+from lmc_dash.jobs.trainers import Report, Trainer, WorkerDied
 
 OVERDUE_SECONDS = 0.7  # past its usual length, a turn no longer holds up a request that has no core
 HALF_LIFE_SECONDS = 5.0  # of the use that decides whose turn it is
 SMALL_SHARE = 1 / 8  # of the memory limit, which small runs may add to it
 PAUSE_SECONDS = 0.1  # between a paused batch's checks that it is still wanted
+MOST_DEATHS = 3  # of workers, on one run
+
+KEEPS_DYING = "The workers that compute this keep dying. They may be short of memory."
 
 
 class Turns:
@@ -37,7 +37,7 @@ class Turns:
 
     @property
     def computing(self) -> list[Batch]:
-        return [batch for batch in self._batches if batch.turn.is_set()]
+        return [batch for batch in self._batches if batch.turn.is_set() and not batch.is_trained]
 
     @property
     def crowd(self) -> int:
@@ -57,8 +57,9 @@ class Turns:
     def dispatch(self) -> None:
         """Give each free core to the first request that can use it."""
         now, memory_is_promised = self._charge(), False
+        busy = [batch for batch in self.computing if batch.wanted_by]  # any other ends with its round
         for request in self.requests:
-            while self._has_free_core(request, now) and request.is_live:
+            while self._has_free_core(request, busy, now) and request.is_live:
                 paused = (each for each in self._batches if not each.turn.is_set())
                 if (batch := next((each for each in paused if request in each.wanted_by), None)) is None:
                     if (upcoming := request.next_runs()) is None:
@@ -68,8 +69,8 @@ class Turns:
                         break
                     batch = self._begin(*upcoming, request.user)
                 batch.turn_began = request.served = now
-                batch.timed_to = batch.timed_to and now
                 batch.turn.set()
+                busy.append(batch)
 
     def _charge(self) -> float:
         """Bring each request's use up to now, which is returned."""
@@ -86,13 +87,12 @@ class Turns:
         self.requests.sort(key=lambda request: (by_user[request.user], request.standing, request.began))
         return now
 
-    def _has_free_core(self, request: Request, now: float) -> bool:
+    def _has_free_core(self, request: Request, busy: list[Batch], now: float) -> bool:
         """A request that has no core does not wait for the end of someone's slow round."""
-        computing = self.computing
-        if not any(batch.work in request.runs for batch in computing):
+        if not any(batch.work in request.runs for batch in busy):
             longest = 2 * self._trainer.batch_seconds + OVERDUE_SECONDS
-            computing = [batch for batch in computing if now - batch.turn_began < longest]
-        return len(computing) < self._trainer.cores
+            busy = [batch for batch in busy if now - batch.turn_began < longest]
+        return len(busy) < self._trainer.cores
 
     def _holds_memory(self, user: object) -> bool:
         return any(batch.user == user for batch in self._batches)
@@ -108,9 +108,10 @@ class Turns:
         return held + needed <= (limit / 2 if self._holds_memory(user) else limit)
 
     def _begin(self, work: Work, untaken: list[int], user: object) -> Batch:
-        run_seconds = work.seconds_for(work.experiment.settings.rounds) or math.inf
-        # The last batches are short, so that the cores finish together.
-        size = min(self._trainer.batch_seconds / run_seconds, len(untaken) / (self._trainer.cores or 1))
+        run_seconds = work.pace.seconds_for(work.experiment.settings.rounds, 1) or math.inf
+        # With nobody else to fill the cores, the last batches are short, so that they finish together.
+        share = len(untaken) * self.crowd / (self._trainer.cores or 1)
+        size = min(self._trainer.batch_seconds / run_seconds, share)
         batch = Batch(work, untaken[: max(1, int(size))], user)
         work.batches.add(batch)
         self._batches.append(batch)
@@ -118,45 +119,59 @@ class Turns:
         return batch
 
     def _compute(self, batch: Batch) -> None:
-        work, experiment, failure = batch.work, batch.work.experiment, None
-        trained: dict[int, Run] = {}
+        work = batch.work
+        failure: BaseException | None = None
         try:
-            found = self._store.load(experiment, batch.indices)  # an earlier request's later runs
-            if missing := [index for index in batch.indices if index not in found]:
-                with suppress(Unwanted):  # the runs that it finished are kept
-                    runs = self._trainer.train(experiment, missing, partial(self._on_round, batch))
-                    trained.update(zip(missing, runs, strict=True))
-            self._store.save(experiment, trained)
+            self._train(batch)
+        except WorkerDied:
+            work.deaths[batch.indices[0]] += 1
+            if work.deaths[batch.indices[0]] >= MOST_DEATHS:
+                failure = InputError(KEEPS_DYING)
+                work.deaths.clear()  # for a retry
         except BaseException as error:
-            found, trained, failure = {}, {}, error
+            failure = error
         with self.lock:
-            now = self._charge()
-            if trained:
-                batch.time(now, batch.rounds)
             for request in batch.wanted_by if failure else ():
                 request.failure = failure
-            self.runs_computed += len(trained)
-            work.add_stored([*found, *trained])
+                request.wake.set()
+            self._charge()
             work.batches.remove(batch)
             self._batches.remove(batch)
-            for request in work.requests:
-                if failure or not request.unfinished or (0 in trained and self.crowd == 1):
-                    request.wake.set()
             self.dispatch()
 
-    def _on_round(self, batch: Batch, rounds: int) -> None:
+    def _train(self, batch: Batch) -> None:
+        experiment = batch.work.experiment
+        found = self._store.load(experiment, batch.indices)  # those after a gap, which nobody has counted
         with self.lock:
-            batch.time(now := time.monotonic(), rounds)
-            if turn_is_over := now - batch.turn_began > self._trainer.turn_seconds:
-                self._charge()
-                batch.turn.clear()
-                self.dispatch()
-        if turn_is_over:  # a learner that keeps its trees can outgrow its estimate
-            memory = psutil.Process().memory_info().rss
-            batch.memory_at_first = batch.memory_at_first or memory
-            if memory - batch.memory_at_first > self._memory * (1 + SMALL_SHARE):
-                raise MemoryError
+            self._note(batch, Report(runs=found))
+        with closing(self._trainer.train(experiment, batch.indices)) as reports:
+            while self._await_turn(batch) and (report := next(reports, None)):
+                if report.failure:
+                    raise InputError(report.failure)
+                batch.memory_at_first = batch.memory_at_first or report.memory
+                if report.memory - batch.memory_at_first > self._bytes_per_machine * (1 + SMALL_SHARE):
+                    raise MemoryError  # a learner that keeps its trees can outgrow its estimate
+                if batch.indices[-1] in report.runs:
+                    with self.lock:  # another batch can have the core while these are saved
+                        batch.is_trained = True
+                        self.dispatch()
+                self._store.save(experiment, report.runs)
+                with self.lock:
+                    self.runs_computed += len(report.runs)
+                    self._note(batch, report)
+                    if self._trainer.can_pause and not batch.is_trained:
+                        self._charge()
+                        batch.turn.clear()
+                        self.dispatch()
+
+    def _note(self, batch: Batch, report: Report) -> None:
+        batch.advance(report)
+        for request in batch.work.requests if report.runs else ():
+            if not request.unfinished or (0 in report.runs and self.crowd == 1):
+                request.wake.set()
+
+    def _await_turn(self, batch: Batch) -> bool:
         while batch.wanted_by:
             if batch.turn.wait(PAUSE_SECONDS):
-                return
-        raise Unwanted
+                return True
+        return False

@@ -7,11 +7,10 @@ from dash import html
 
 from lmc_dash import components
 from lmc_dash.components import attributes
-from lmc_dash.components.document import ASSETS, PLOTLY, SHEETS, document, import_map, script_json, styles
+from lmc_dash.components.document import ASSETS, PLOTLY, document, import_map, script_json, styles
 from lmc_dash.publishing.pages import ABOUT, HOME, as_script, relinked, tabs
 from lmc_dash.publishing.plan import Plan
 from lmc_dash.web import frame, pages, sharing, status
-from lmc_dash.web.app import STYLE_SHEETS
 from lmc_dash.web.lesson_list import LIST_SCRIPT, LIST_SHEETS, lesson_list
 from lmc_dash.web.site import VIEWS, Site
 
@@ -57,7 +56,7 @@ def _explorer(plan: Plan, index: dict[str, Any]) -> str:
     body += f'<script id="index" type="application/json">{script_json(index)}</script>'
     body += components.render(html.Script(id="plotly", src=pages.asset_url(PLOTLY)))
     own = [name for view in VIEWS.values() for name in view.assets]
-    sheets = [*SHEETS, *STYLE_SHEETS, *(name for name in own if name.endswith(".css")), "site.css"]
+    sheets = [*pages.PAGE_SHEETS, *(name for name in own if name.endswith(".css")), "site.css"]
     scripts = _scripts("site/main.js", *(name for name in own if name.endswith(".js")))
     return document("", styles(pages.asset_url, sheets) + scripts, body, kind="")
 

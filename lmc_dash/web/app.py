@@ -1,31 +1,32 @@
 """The app factory."""
 
 import gzip
+import hashlib
 import re
 from collections.abc import Mapping
-from functools import lru_cache
 from pathlib import PurePosixPath
+from threading import Condition
 from typing import Any
 
 import dash
 import flask
 import msgspec
+from cachetools import LRUCache, cached
 from dash import html
 
 from lmc_dash import components
-from lmc_dash.components.document import ASSETS, TYPES, document
+from lmc_dash.components.document import ASSETS, PLOTLY, TYPES, document, styles
 from lmc_dash.data.library import Library
 from lmc_dash.data.limits import MAX_BYTES
 from lmc_dash.errors import InputError
 from lmc_dash.jobs import Scheduler
 from lmc_dash.lessons import Lesson
-from lmc_dash.web import dashboard, frame, hosting, pages, preview, sharing, status, uploads
+from lmc_dash.web import dashboard, early, frame, hosting, pages, preview, sharing, status, uploads
 from lmc_dash.web.background import ThreadManager
 from lmc_dash.web.site import VIEWS, Site
 
-MAIN_SCRIPT = "page/main.js"
-STYLE_SHEETS = ("controls.css", "page.css", "lesson.css")
 MOST_CALLBACK_BYTES = 2**20
+COMPRESSED_BYTES = 4 * 2**20
 UNUSED_SCRIPTS = re.compile(r'<script src="[^"]*/dash_table/[^"]*"></script>')
 
 
@@ -54,6 +55,7 @@ def create_app(
         background_callback_manager=ThreadManager(scheduler.limits.patience_seconds),
     )
     app.layout = dashboard.layout(site)
+    early.register(app, site, scheduler)
     status.register(app, site, scheduler)
     dashboard.register(app, site, scheduler)
     sharing.register(app, site)
@@ -75,9 +77,8 @@ def create_app(
 
 
 def _index() -> str:
-    tags: list[Any] = [html.Link(rel="stylesheet", href=pages.served_url(name)) for name in STYLE_SHEETS]
-    tags.append(html.Script(type="module", src=pages.served_url(MAIN_SCRIPT)))
-    head = components.head(pages.served_url, MAIN_SCRIPT) + components.render(tags)
+    scripts = [html.Script(src=pages.served_url(name), defer=True) for name in (PLOTLY, pages.SCRIPT)]
+    head = styles(pages.served_url, [pages.SHEET]) + components.render(scripts)
     # Dash has no file field but dcc.Upload, which sends a whole file as text through a callback.
     own = components.render(frame.shell()) + '<input id="file" type="file" hidden>'
     body = "{%app_entry%}" + own + "{%config%}{%scripts%}{%renderer%}"
@@ -101,7 +102,7 @@ def _label(response: flask.Response) -> flask.Response:
 
 
 def _compress(response: flask.Response) -> flask.Response:
-    """Flask-Compress would compress each script again for each student, or else cache every answer."""
+    """Flask-Compress would compress each script again for each student, or else cache by address alone."""
     response.vary.add("Accept-Encoding")
     is_text = response.mimetype != "font/woff2" and not (response.mimetype or "").endswith(
         ("png", "pdf", "gif")
@@ -110,11 +111,16 @@ def _compress(response: flask.Response) -> flask.Response:
         response.direct_passthrough = False
         if len(content := response.get_data()) > 1000:
             is_file = PurePosixPath(flask.request.path).suffix in TYPES
-            response.set_data(_compressed_file(content) if is_file else gzip.compress(content, 1))
+            response.set_data(_compressed(content, 6 if is_file else 1))
             response.content_encoding = "gzip"
     return response
 
 
-@lru_cache(100)
-def _compressed_file(content: bytes) -> bytes:
-    return gzip.compress(content, 6)
+@cached(
+    LRUCache(COMPRESSED_BYTES, len),
+    key=lambda content, level: hashlib.sha256(content).digest(),
+    condition=Condition(),
+)
+def _compressed(content: bytes, level: int) -> bytes:
+    """A class is sent the same files, and often the same pictures."""
+    return gzip.compress(content, level)

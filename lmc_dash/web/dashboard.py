@@ -21,7 +21,7 @@ from lmc_dash.components import attributes
 from lmc_dash.figures.captions import title
 from lmc_dash.jobs import Scheduler
 from lmc_dash.settings import SPECS, VIEW_SPECS
-from lmc_dash.web import frame, pages, preview, sharing, status
+from lmc_dash.web import early, frame, pages, preview, sharing, status
 from lmc_dash.web.edits import Edit, Remembered, remember, resolve
 from lmc_dash.web.links import Link, changed
 from lmc_dash.web.sidebar import sidebar
@@ -29,7 +29,7 @@ from lmc_dash.web.site import VIEWS, Site
 from lmc_dash.web.uploads import owner
 from lmc_dash.web.view import Menu, Parts, Scene
 
-MEMORY = 12 * 2**20  # bytes of JSON in each cache
+PICTURE_BYTES, FRAME_BYTES = 12 * 2**20, 2 * 2**20  # of JSON, in a cache
 FRESH_SECONDS = 0.25
 CONTROLS = "controls.children"
 # A change in these looks at the same training in another way, so the player stays where it is.
@@ -118,7 +118,7 @@ class Drawings:
     def __init__(self, site: Site) -> None:
         self._site, self._lock = site, Lock()
         self._recent: TTLCache[str, tuple[int, ...]] = TTLCache(1000, FRESH_SECONDS)
-        self._drawn = _cached(_draw, lambda scene: (scene.link.href(), _contents(scene)))
+        self._drawn = _cached(_draw, lambda scene: (scene.link.href(), _contents(scene)), PICTURE_BYTES)
         self._framed = _cached(partial(frame.parts, site), lambda scene: scene.link)
         self._controls = _cached(
             lambda *given: {CONTROLS: sidebar(*given)},
@@ -151,11 +151,11 @@ def _contents(scene: Scene) -> tuple[object, object]:
     return tuple((each.key, each.dataset.name) for each in (scene.chosen, *scene.experiments)), scene.done
 
 
-def _cached(make: Any, key: Any) -> Any:
+def _cached(make: Any, key: Any, size: int = FRAME_BYTES) -> Any:
     def plain(*given: Any) -> dict[str, Part]:
         return {name: Part.of(value) for name, value in make(*given).items()}
 
-    cache: LRUCache = LRUCache(MEMORY, lambda parts: sum(part.size for part in parts.values()))
+    cache: LRUCache = LRUCache(size, lambda parts: sum(part.size for part in parts.values()))
     return cached(cache, key=key, condition=Condition())(plain)
 
 
@@ -172,9 +172,11 @@ def register(app: dash.Dash, site: Site, scheduler: Scheduler) -> None:
         request = msgspec.convert(given, Request)
         menu, remembered = site.library.menu(owner()), request.remembered
         link, message = resolve(site, request.query, request.edits, remembered, menu)
+        if request.number == 1 and not link.view.is_quick:
+            early.get_runs_if_quick(scheduler, site.experiments(link))
         scene = drawings.scene(link)
         if not any(scene.done) and (glimpse := _glimpse(request, link)):
-            status.get_first_runs(scheduler, scene.experiments, *glimpse)
+            early.get_first_runs(scheduler, scene.experiments, *glimpse)
             scene = drawings.scene(link)
         parts = drawings.parts(scene, menu, request)
         new = {name: part.value for name, part in parts.items() if request.held.get(name) != part.digest}

@@ -1,28 +1,22 @@
-"""What a request passes before it reaches the app: the host-name check, the prefix, and a cache of files."""
+"""What a request passes before it reaches the app: the host-name check and the prefix."""
 
 import ipaddress
 import os
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from threading import Condition
 from typing import Any
 
 import flask
 import msgspec
-from cachetools import TTLCache, cached
 from werkzeug import Response
 from werkzeug.middleware.proxy_fix import ProxyFix
-from werkzeug.test import run_wsgi_app
 from werkzeug.utils import redirect
 
 from lmc_dash.errors import InputError
 from lmc_dash.jobs import Scheduler
 
 BOUND = "LMC_BOUND_ADDRESS"  # a key of Flask's config, which only our own server can fill in
-FILES = ("/assets/", "/_dash-component-suites/", "/_dash-layout", "/_dash-dependencies")  # alike for everyone
-FILE_KEY = ("PATH_INFO", "HTTP_ACCEPT_ENCODING", "HTTP_IF_NONE_MATCH", "HTTP_IF_MODIFIED_SINCE", "HTTP_RANGE")
-FILE_SECONDS = 5  # so that an edited file is soon served
 WRONG_HOST = (
     "This server does not answer to that host name. Open it as localhost or by its IP address, "
     "or add the name to LMC_ALLOWED_HOSTS where the server is started.\n"
@@ -44,22 +38,6 @@ def prepare(server: flask.Flask, scheduler: Scheduler, prefix: str = "/") -> Non
     # Only the scheme is taken from a proxy, and all that it decides is whether a cookie is Secure.
     app = ProxyFix(server.wsgi_app, x_for=0, x_proto=1)
 
-    @cached(
-        TTLCache(200, FILE_SECONDS),
-        key=lambda environ: tuple(map(environ.get, FILE_KEY)),
-        condition=Condition(),
-    )
-    def file(environ: dict[str, Any]) -> Callable[..., Iterable[bytes]]:
-        """A first visit fetches some fifty files, and Flask's work on each would be most of its cost."""
-        chunks, status, headers = run_wsgi_app(app, environ, buffered=True)
-        body, pairs = b"".join(chunks), headers.to_wsgi_list()
-
-        def send(_: dict[str, Any], start_response: Callable[..., object]) -> list[bytes]:
-            start_response(status, pairs)
-            return [body]
-
-        return send
-
     def route(environ: dict[str, Any]) -> Callable[..., Iterable[bytes]]:
         if not _answers_to(_name(environ.get("HTTP_HOST", "localhost")), listed, server.config.get(BOUND)):
             return Response(WRONG_HOST, 403)
@@ -71,8 +49,7 @@ def prepare(server: flask.Flask, scheduler: Scheduler, prefix: str = "/") -> Non
         environ["PATH_INFO"] = path[len(prefix) - 1 :] if path.startswith(prefix) else path
         if environ["PATH_INFO"] == "/healthz":
             return Response(msgspec.json.encode(scheduler.load()), mimetype="application/json")
-        is_file = environ["REQUEST_METHOD"] == "GET" and environ["PATH_INFO"].startswith(FILES)
-        return file(environ) if is_file else app
+        return app
 
     server.wsgi_app = lambda environ, start: route(environ)(environ, start)  # type: ignore[method-assign, assignment]
 

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Mapping
 from functools import cache
+from io import BytesIO
 from itertools import pairwise
 from typing import Any
 
@@ -15,11 +16,16 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from lmc_dash import components
 from lmc_dash.components import attributes
-from lmc_dash.components.document import ASSETS, document, styles
+from lmc_dash.components.document import ASSETS, SHEETS, bundle, document, styles
 from lmc_dash.folders import shipped
 from lmc_dash.lessons import Lesson
 from lmc_dash.web import frame
 from lmc_dash.web.lesson_list import LIST_SCRIPT, LIST_SHEETS, lesson_list
+
+PAGE_SHEETS = (*SHEETS, "controls.css", "page.css", "lesson.css")
+# Each of these joins many files, to spare a first visit their requests.
+SCRIPT, SHEET = "dashboard.js", "dashboard.css"
+YEAR = 365 * 24 * 3600
 
 
 @cache
@@ -35,6 +41,12 @@ def asset_url(name: str) -> str:
 def served_url(name: str) -> str:
     """Browsers may keep this for good. The version is in the path, so that relative imports have it too."""
     return f"assets/{assets_version()}/{name}"
+
+
+@cache
+def _joined() -> dict[str, str]:
+    sheets = "".join((ASSETS / name).read_text("utf-8") for name in PAGE_SHEETS)
+    return {SCRIPT: bundle("page/main.js"), SHEET: sheets}
 
 
 def reading_page(name: str, main: str, asset: Callable[[str], str] = served_url) -> str:
@@ -76,7 +88,9 @@ def blueprint(lessons: Mapping[str, Lesson]) -> flask.Blueprint:
 
     @routes.get(f"/{served_url('<path:name>')}")
     def asset(name: str) -> flask.Response:
-        return flask.send_from_directory(ASSETS, name, max_age=365 * 24 * 3600)
+        if name not in (SCRIPT, SHEET):
+            return flask.send_from_directory(ASSETS, name, max_age=YEAR)
+        return flask.send_file(BytesIO(_joined()[name].encode()), download_name=name, max_age=YEAR)
 
     @routes.get("/method")
     def method_page() -> str:

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from urllib.parse import urlencode
 
 from lmc_dash.data.library import Library
 from lmc_dash.errors import InputError
+from lmc_dash.experiment.definition import Experiment
 from lmc_dash.experiment.store import Store
 from lmc_dash.lessons import Lesson
 from lmc_dash.settings import SPECS
@@ -19,6 +21,7 @@ from lmc_dash.web.view import Scene
 VIEWS = {view.name: view for view in (EXPLORE, INSIDE, COMPARE)}  # in the order of their tabs
 
 
+@lru_cache(200)  # a class opens the same link
 def read_link(query: str) -> Link:
     return Link.read(query, VIEWS)
 
@@ -59,9 +62,12 @@ class Site:
             return False
         return True
 
+    def experiments(self, link: Link) -> list[Experiment]:
+        return [address.experiment(self.library) for address in link.shown]
+
     def scene(self, link: Link, most_runs: Sequence[int] | None = None) -> Scene:
         """With the runs that are stored now, or with no more of them than a screen had."""
-        experiments = [address.experiment(self.library) for address in link.shown]
+        experiments = self.experiments(link)
         runs = [self.store.first_runs(each) for each in experiments]
         if most_runs is not None:
             runs = [found[:most] for found, most in zip(runs, most_runs, strict=True)]

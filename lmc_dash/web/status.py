@@ -1,9 +1,7 @@
 """How far the work has got, and the background callback that does it."""
 
-import threading
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable
 from typing import Any, TypedDict
 
 import dash
@@ -14,7 +12,6 @@ from lmc_dash import components
 from lmc_dash.components import attributes
 from lmc_dash.data.words import counted
 from lmc_dash.errors import InputError
-from lmc_dash.experiment.definition import Experiment
 from lmc_dash.jobs import Progress, Scheduler
 from lmc_dash.web.background import stop_event
 from lmc_dash.web.site import Site
@@ -78,22 +75,6 @@ def notices() -> html.Div:
     return html.Div(html.Div(parts, id="notice", className="notice", hidden=True), id="notices")
 
 
-def get_first_runs(
-    scheduler: Scheduler, experiments: Sequence[Experiment], most: int, seconds: float
-) -> None:
-    """A few runs within the request, or none. A job's polls would take longer than the runs do."""
-    runs = max(1, most // len(experiments))
-    brief = [
-        replace(each, settings=replace(each.settings, runs=min(runs, each.settings.runs)))
-        for each in experiments
-    ]
-    stop = threading.Event()
-    timer = threading.Timer(seconds, stop.set)
-    timer.start()
-    scheduler.ensure_runs(brief, stop=stop, user=owner())
-    timer.cancel()
-
-
 def register(app: dash.Dash, site: Site, scheduler: Scheduler) -> None:
     @app.callback(
         Output("job-end", "data"),
@@ -111,7 +92,7 @@ def register(app: dash.Dash, site: Site, scheduler: Scheduler) -> None:
         told: dict[str, Any] = {}
         told_at = 0.0
         try:
-            experiments = [address.experiment(site.library) for address in site.link(job.query).shown]
+            experiments = site.experiments(site.link(job.query))
         except InputError as error:
             return {"number": job.number, **status("error", 0, 1), "message": str(error)}, "error"
         total = sum(each.settings.runs for each in experiments)

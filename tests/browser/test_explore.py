@@ -136,10 +136,10 @@ def test_stop_keeps_the_runs_so_far_and_resume_finishes(tab):
 
 def test_a_cache_hit_after_a_restart_starts_no_job(new_tab, tmp_path):
     with Server(tmp_path) as first:
-        before = new_tab(first.url).open("dataset=sonar&round=5")
+        before = new_tab(first.url).open("dataset=musk&round=5")
         assert before.jobs
     with Server(tmp_path) as second:
-        after = new_tab(second.url).open("dataset=sonar&round=5")
+        after = new_tab(second.url).open("dataset=musk&round=5")
         assert (after.drawn(), after.jobs) == (before.drawn(), [])
         after.choose("scale", "window")
         assert after.wait().drawn() != before.drawn()

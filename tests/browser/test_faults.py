@@ -33,7 +33,7 @@ def test_a_late_answer_never_replaces_a_newer_picture(tab):
 
 def test_a_dropped_poll_is_recovered(tab):
     tab.page.route("**/_dash-update-component?*cacheKey*", lambda route: route.abort(), times=1)
-    expect(tab.open("dataset=heart&seed=41")("#status")).to_have_text("100 of 100 runs")
+    expect(tab.open("dataset=musk&seed=41")("#status")).to_have_text("100 of 100 runs")
     assert tab.errors
     forgive_failed_requests(tab)
 
@@ -82,7 +82,7 @@ def test_nothing_of_the_last_picture_stays_under_a_new_name(tab):
 
 def test_it_works_under_a_prefix(new_tab, tmp_path):
     with Server(tmp_path, "--prefix", "/course/lmc") as server:
-        tab = new_tab(f"{server.url}/course/lmc").open("dataset=heart&runs=4")
+        tab = new_tab(f"{server.url}/course/lmc").open("dataset=musk")
         assert tab.jobs
         tab("#to-lessons").click()
         tab(".lessons a").first.click()

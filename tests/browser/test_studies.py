@@ -64,7 +64,7 @@ def test_choosing_expressed_information_measures_it(tab):
 
 
 def test_a_stopped_grid_keeps_its_cells_and_resumes(tab):
-    query = "view=compare&dataset=chess&runs=12&seed=77&sweep=depth&sweep2=learning_rate"
+    query = "view=compare&dataset=chess&runs=40&seed=77&sweep=depth&sweep2=learning_rate"
     tab.open(query, until="running")
     expect(tab("#plane .heatmap-label").first).to_be_visible()
     tab("#stop").click()
