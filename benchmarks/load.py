@@ -36,6 +36,7 @@ from tests.serving import Server, eventually
 from tests.visitor import Visitor, alone, numbers
 
 CLASS = 60
+TRIALS = 5
 SMALL = ("credit", "heart", "wdbc", "sonar", "ionosphere", "congress")
 
 missed: list[str] = []
@@ -45,7 +46,6 @@ files: list[str] = []  # the scripts, styles and fonts of a first visit
 class Student(Visitor):
     def visit(self, query: str) -> None:
         """A first visit, with nothing in the browser's cache."""
-        self.held = {}
         self.open(query)
         for path in files:
             self.read(path, unzip=False)
@@ -131,14 +131,23 @@ def cached_pages(server: Server) -> Iterator[list[float]]:
 
 
 def same_experiment(server: Server) -> None:
+    """The middle one of several trials, since credit takes a fifth of a second."""
+
+    def trial(dataset: str, seed: int) -> tuple[float, float, int]:
+        one = timed(server, [f"dataset={dataset}&seed={seed}"], 1)
+        before = Student(server.url).load()["runs_computed"]
+        many = timed(server, [f"dataset={dataset}&seed={100 + seed}"] * CLASS, CLASS)
+        return many / one, one, Student(server.url).load()["runs_computed"] - before
+
     for dataset in ("musk", "credit"):
         timed(server, [f"dataset={dataset}&runs=2&seed=99"], 1)
-        one = timed(server, [f"dataset={dataset}&seed=1"], 1)
-        before = Student(server.url).load()["runs_computed"]
-        many = timed(server, [f"dataset={dataset}&seed=2"] * CLASS, CLASS)
-        runs = Student(server.url).load()["runs_computed"] - before
-        measured = f"{runs} runs computed, {many:.2f} s against {one:.2f} s for one, {many / one:.1f}x"
-        report(f"{CLASS} open {dataset}", measured, "100 runs, 3x", runs == 100 and many <= 3 * one)
+        trials = sorted(trial(dataset, seed) for seed in range(1, TRIALS + 1))
+        (ratio, one, _), runs = trials[TRIALS // 2], max(runs for *_, runs in trials)
+        measured = (
+            f"{runs} runs computed, {ratio * one:.2f} s against {one:.2f} s for one, {ratio:.1f}x "
+            f"({trials[0][0]:.1f} to {trials[-1][0]:.1f})"
+        )
+        report(f"{CLASS} open {dataset}", measured, "100 runs, 3x", runs == 100 and ratio <= 3)
 
 
 def different_experiments(server: Server) -> None:
@@ -262,6 +271,8 @@ def behind_a_forest(server: Server) -> None:
 
 
 def time_left(_: Server) -> None:
+    """The middle one of three trials, since a shared machine can slow down for the whole of a tenth."""
+
     def estimate_over_truth(experiment: Experiment) -> float:
         reports: list[tuple[float, Progress]] = []
         get_runs([experiment], cache=False, progress=lambda state: reports.append((time.monotonic(), state)))
@@ -278,11 +289,12 @@ def time_left(_: Server) -> None:
             began = time.perf_counter()
             get_runs([Experiment(data, Settings.parse(trial))], cache=False)
             count = min(max(int(16 / (time.perf_counter() - began)), least), 500)
-            ratios.append(estimate_over_truth(Experiment(data, Settings.parse(trial | {unit: count}))))
-        measured = "{:.2f}x the truth on credit, {:.2f}x on 200,000 x 20".format(*ratios)
-        report(
-            f"Time left at a tenth, {name}", measured, "within 1.5x", all(1 / 1.5 <= r <= 1.5 for r in ratios)
-        )
+            experiment = Experiment(data, Settings.parse(trial | {unit: count}))
+            ratios.append(sorted(estimate_over_truth(experiment) for _ in range(3)))
+        words = (f"{middle:.2f}x ({least:.2f} to {most:.2f})" for least, middle, most in ratios)
+        measured = "{} the truth on credit, {} on 200,000 x 20".format(*words)
+        met = all(1 / 1.5 <= middle <= 1.5 for _, middle, _ in ratios)
+        report(f"Time left at a tenth, {name}", measured, "within 1.5x", met)
 
 
 def fewer_rounds(server: Server) -> None:

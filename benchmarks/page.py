@@ -88,7 +88,10 @@ class Product:
 
     def open(self, page: Page, query: str) -> None:
         page.goto(f"{self.url}/?{query}", wait_until="commit")
-        page.wait_for_selector("#status:is([data-state=done], [data-state=stopped])", state="attached")
+        # Waiting for a selector would look only twice a second.
+        page.wait_for_function(
+            "document.querySelector('#status:is([data-state=done], [data-state=stopped])')"
+        )
         if page.get_attribute("#status", "data-state") == "stopped":  # it asks before a long job
             page.click("#resume")
         page.wait_for_function(
