@@ -68,8 +68,8 @@ def test_each_button_does_what_it_says(tab):
 
 
 def test_typing_is_kept_while_runs_arrive(tab):
-    tab.open("view=compare&sweep=depth&values=5 6&dataset=spambase&runs=60&seed=3&round=2", until="running")
+    tab.open("view=compare&sweep=depth&values=5 6&dataset=spambase&runs=300&seed=3&round=2", until="running")
     expect(tab("#values")).to_have_value("5 6")
     tab("#values").fill("1 2")
     expect(tab.wait()("#values")).to_have_value("1 2")
-    expect(tab("#status")).to_have_text("120 of 120 runs")
+    expect(tab("#status")).to_have_text("600 of 600 runs")

@@ -125,13 +125,13 @@ def test_the_mean_sharpens_as_runs_arrive(tab):
 
 
 def test_stop_keeps_the_runs_so_far_and_resume_finishes(tab):
-    tab.open("dataset=musk&seed=5&round=2", until="running")
+    tab.open("dataset=musk&runs=200&seed=5&round=2", until="running")
     expect(tab("#plane .head")).to_be_attached()
     tab("#stop").click()
     tab.wait("stopped")
-    expect(tab("#status")).to_have_text(re.compile(r"Stopped at \d?\d of 100 runs"))
+    expect(tab("#status")).to_have_text(re.compile(r"Stopped at 1?\d?\d of 200 runs"))
     tab("#resume").click()
-    expect(tab.wait()("#status")).to_have_text("100 of 100 runs")
+    expect(tab.wait()("#status")).to_have_text("200 of 200 runs")
 
 
 def test_a_cache_hit_after_a_restart_starts_no_job(new_tab, tmp_path):

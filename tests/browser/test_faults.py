@@ -40,14 +40,14 @@ def test_a_dropped_poll_is_recovered(tab):
 
 def test_a_restart_in_mid_job_ends_in_retry_and_then_the_right_numbers(new_tab, tmp_path):
     with Server(tmp_path, env={"LMC_CORES": 2}) as first:
-        tab = new_tab(first.url).open("dataset=musk&runs=80&round=2", until="running")
+        tab = new_tab(first.url).open("dataset=musk&runs=160&round=2", until="running")
         expect(tab("#plane .head")).to_be_attached()
         first.process.kill()
         tab.wait("error")
     expect(tab("[role=alert]")).to_contain_text("cannot be reached")
     with Server(tmp_path, port=first.port):
         tab("#notices").get_by_text("Retry").click()
-        right = run("musk", Settings(runs=80), cache=False).to_dict()["mean"]["ifx"]
+        right = run("musk", Settings(runs=160), cache=False).to_dict()["mean"]["ifx"]
         assert tab.wait().drawn() == pytest.approx(right, abs=1e-5)
     forgive_failed_requests(tab)
 
