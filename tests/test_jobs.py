@@ -197,6 +197,17 @@ def test_users_get_equal_shares_however_many_requests_they_make(start, trainer, 
     assert 0.35 < trainer.rounds[:1000].count(0) / 1000 < 0.65
 
 
+def test_a_request_is_charged_for_all_of_its_short_batches(start, trainer, monkeypatch):
+    monkeypatch.setattr(scheduling, "REPORT_SECONDS", 60)  # each report would bring the charge up to date
+    trainer.cores, trainer.batch_seconds, trainer.pace, trainer.stuck = 1, 0, {0: 0.02}, {0}
+    ask = start()
+    caller = ask(experiment(runs=20, rounds=1))
+    (request,) = ask.scheduler._turns.requests
+    trainer.stuck.clear()
+    assert caller.end.state == "done"
+    assert request.used >= 20 * 0.02
+
+
 def test_short_requests_finish_one_by_one_in_their_order(start, trainer, monkeypatch):
     monkeypatch.setattr(requests, "FRESH_SECONDS", 60)
     trainer.cores, trainer.batch_seconds, trainer.pace = 1, 10, dict.fromkeys(range(3), 0.002)

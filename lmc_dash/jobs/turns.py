@@ -153,6 +153,7 @@ class Turns:
                     raise MemoryError  # a learner that keeps its trees can outgrow its estimate
                 if batch.indices[-1] in report.runs:
                     with self.lock:  # another batch can have the core while these are saved
+                        self._charge()
                         batch.is_trained = True
                         self.dispatch()
                 self._store.save(experiment, report.runs)
